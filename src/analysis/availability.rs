@@ -1,0 +1,1 @@
+//! Which reads can come before their value is written.

@@ -1,0 +1,1 @@
+//! Which joins can never be met.

@@ -1,0 +1,10 @@
+//! `wfc compile`
+
+use std::process::ExitCode;
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {}
+
+pub fn main(_arguments: Arguments) -> miette::Result<ExitCode> {
+    miette::bail!("`wfc compile` is not built yet")
+}

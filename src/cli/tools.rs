@@ -1,0 +1,10 @@
+//! `wfc tools`
+
+use std::process::ExitCode;
+
+#[derive(Debug, clap::Args)]
+pub struct Arguments {}
+
+pub fn main(_arguments: Arguments) -> miette::Result<ExitCode> {
+    miette::bail!("`wfc tools` is not built yet")
+}

@@ -1,0 +1,1 @@
+//! Jinja, lowered to expressions.

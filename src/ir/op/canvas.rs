@@ -1,0 +1,24 @@
+//! How Dify compares and writes values.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::cannot_apply;
+use crate::ir::{Evaluated, Kinds, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum CanvasOp {
+    /// A value as it appears in a template.
+    Text,
+}
+
+impl CanvasOp {
+    pub fn apply(&self, operands: &[Value]) -> Evaluated {
+        Err(cannot_apply(self, operands))
+    }
+
+    pub fn returns(&self) -> Kinds {
+        Kinds::ALL
+    }
+}

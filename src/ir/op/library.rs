@@ -1,0 +1,24 @@
+//! The functions of `.wf`.
+
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::cannot_apply;
+use crate::ir::{Evaluated, Kinds, Value};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(rename_all = "snake_case")]
+pub enum LibraryOp {
+    /// `(list, size)`: lists of at most `size` items each.
+    Chunks,
+}
+
+impl LibraryOp {
+    pub fn apply(&self, operands: &[Value]) -> Evaluated {
+        Err(cannot_apply(self, operands))
+    }
+
+    pub fn returns(&self) -> Kinds {
+        Kinds::ALL
+    }
+}

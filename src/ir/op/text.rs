@@ -1,0 +1,61 @@
+//! Between text and other values, as in Python.
+
+use super::arithmetic::text_fits;
+use crate::ir::{Evaluated, Value};
+
+pub(super) fn join(values: &[Value], separator: &str) -> Evaluated {
+    let mut text = String::new();
+    for (index, value) in values.iter().enumerate() {
+        text += if index == 0 { "" } else { separator };
+        text += &value.python_text();
+        text_fits(text.len())?;
+    }
+    Ok(text.into())
+}
+
+pub(super) fn trim(text: &str) -> &str {
+    text.trim_matches(|character: char| character.is_whitespace() || ('\x1c'..='\x1f').contains(&character))
+}
+
+/// Python's `int(text)`.
+pub fn parse_int(text: &str) -> Option<i64> {
+    parse_number(text)
+}
+
+/// Python's `float(text)`.
+pub fn parse_float(text: &str) -> Option<f64> {
+    parse_number(text)
+}
+
+fn parse_number<T: std::str::FromStr>(text: &str) -> Option<T> {
+    let text = text.trim();
+    let is_digit = |at: usize| text.as_bytes().get(at).is_some_and(u8::is_ascii_digit);
+    let separates_digits = |(at, _): (usize, _)| is_digit(at.wrapping_sub(1)) && is_digit(at + 1);
+    text.parse().ok().or_else(|| {
+        text.match_indices('_').all(separates_digits).then(|| text.replace('_', "").parse().ok())?
+    })
+}
+
+pub(super) fn to_int(value: &Value) -> Evaluated {
+    let number = match value {
+        Value::Str(text) => parse_int(text),
+        Value::Float(number) => (number.abs() < i64::MAX as f64).then_some(*number as i64),
+        other => other.as_int(),
+    };
+    number.map(Value::Int).ok_or_else(|| not_a("an integer", value))
+}
+
+pub(super) fn to_float(value: &Value) -> Evaluated {
+    value
+        .as_str()
+        .map_or_else(|| value.as_number(), parse_float)
+        .map(Value::Float)
+        .ok_or_else(|| not_a("a number", value))
+}
+
+fn not_a(wanted: &str, value: &Value) -> String {
+    match value {
+        Value::Str(text) if text.len() < 80 => format!("{} is not {wanted}", value.to_json()),
+        _ => format!("cannot make {wanted} of {}", value.kind()),
+    }
+}

@@ -1,0 +1,1 @@
+//! Files on disk: finding them, settings, ignores, baselines and fixes.

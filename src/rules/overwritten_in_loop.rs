@@ -1,0 +1,6 @@
+//! `overwritten-in-loop`
+
+use super::Subject;
+use crate::diagnostic::Finding;
+
+pub(super) fn check(_subject: &Subject, _findings: &mut Vec<Finding>) {}

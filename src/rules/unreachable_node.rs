@@ -1,0 +1,6 @@
+//! `unreachable-node`
+
+use super::Subject;
+use crate::diagnostic::Finding;
+
+pub(super) fn check(_subject: &Subject, _findings: &mut Vec<Finding>) {}

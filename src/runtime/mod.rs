@@ -1,0 +1,3 @@
+//! Drives a machine.
+
+pub mod sandbox;

@@ -1,0 +1,1 @@
+//! Runs the code of a workflow with no files, network or environment.

@@ -1,0 +1,13 @@
+//! The tests that need `../shared`, or a real engine or server from `.ci/tools`.
+
+mod analysis;
+pub mod corpus;
+mod dify;
+mod elitea;
+mod embedded;
+mod flowise;
+mod runtime;
+#[path = "../suite/support.rs"]
+pub mod support;
+mod tooling;
+mod tree;
