@@ -1,1 +1,3 @@
 //! From the IR to a machine, an ELITEA pipeline or a picture.
+
+pub mod machine;
