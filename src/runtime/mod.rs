@@ -1,3 +1,4 @@
 //! Drives a machine.
 
 pub mod sandbox;
+pub mod settings;
