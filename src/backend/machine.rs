@@ -1,7 +1,7 @@
 //! From the IR to the machine that runs.
 
 use crate::check::Analysed;
-use crate::ir::NodeId;
+use crate::ir::{Action, NodeId};
 use crate::machine::{Definition, FORMAT, Machine, SiteName, State, StateId, Transition, VERSION};
 
 /// A state has the number of its node, and a site and a variable keep theirs.
@@ -29,19 +29,23 @@ fn state_id(node: NodeId) -> StateId {
     StateId(node.index() as u32)
 }
 
-fn state(Analysed { workflow, .. }: &Analysed, id: NodeId) -> State {
+fn state(Analysed { workflow, facts }: &Analysed, id: NodeId) -> State {
     let node = &workflow.graph[id];
     let next = workflow.outgoing(id).map(|link| Transition {
         on: link.edge.exit,
         to: state_id(link.node),
         group: link.edge.group,
     });
+    let action = match &node.action {
+        Action::LastGuard { .. } if facts.is_proved_to_end(id) => Action::Assign(Vec::new()),
+        action => action.clone(),
+    };
     State {
         site: node.site,
         is_visit: node.is_visit,
         is_step: node.is_step,
         join: node.join,
-        action: node.action.clone(),
+        action,
         error: node.error,
         next: next.collect(),
     }

@@ -1,5 +1,6 @@
 //! From a file to the IR. Everything that one platform does oddly ends here.
 
+pub mod code;
 pub mod dify;
 pub mod elitea;
 pub mod flowise;

@@ -2,6 +2,7 @@
 //!
 //! The faults that one platform alone has are reported by its front end.
 
+mod arguments;
 mod endless_loop;
 mod join_never_fires;
 mod loop_depth;

@@ -3,11 +3,14 @@
 mod analysis;
 mod cli;
 mod dify;
+mod docs;
 mod elitea;
 mod embedded;
 mod flowise;
 mod language;
 mod lsp;
+mod markdown;
+mod rule_pages;
 mod runtime;
 pub mod support;
 mod tree;
