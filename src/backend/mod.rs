@@ -1,3 +1,4 @@
 //! From the IR to a machine, an ELITEA pipeline or a picture.
 
 pub mod machine;
+pub mod picture;

@@ -1,0 +1,66 @@
+//! A diagram as a Mermaid flowchart.
+
+use std::fmt::Write;
+
+use super::diagram::{Diagram, Role, ShapeId};
+
+pub fn mermaid(diagram: &Diagram) -> String {
+    let mut out = String::from("flowchart TD\n");
+    write_shapes(diagram, &diagram.top, 1, &mut out);
+    for arrow in &diagram.arrows {
+        let line = if arrow.is_dead { "-.->" } else { "-->" };
+        let label =
+            if arrow.label.is_empty() { String::new() } else { format!("|\"{}\"|", escape(&arrow.label)) };
+        _ = writeln!(out, "  n{} {line}{label} n{}", arrow.from, arrow.to);
+    }
+    for (id, shape) in diagram.shapes.iter().enumerate() {
+        if shape.severity.is_some() || shape.never_runs {
+            let dashes = if shape.never_runs { ",stroke-dasharray:5 3" } else { "" };
+            _ = writeln!(out, "  style n{id} stroke:{},stroke-width:2px{dashes}", shape.stroke());
+        }
+    }
+    out
+}
+
+fn write_shapes(diagram: &Diagram, shapes: &[ShapeId], depth: usize, out: &mut String) {
+    let indent = "  ".repeat(depth);
+    for &id in shapes {
+        let shape = &diagram.shapes[id];
+        let lines: Vec<_> = shape.text().map(escape).collect();
+        // Mermaid refuses an empty label.
+        let text = if lines == [""] {
+            " ".into()
+        } else {
+            lines.join(if shape.children.is_empty() { "<br>" } else { " · " })
+        };
+        if shape.children.is_empty() {
+            let (open, close) = match shape.role {
+                Role::Plain => ("[", "]"),
+                Role::Call => ("[[", "]]"),
+                Role::Branch => ("{{", "}}"),
+                Role::Terminal => ("([", "])"),
+            };
+            _ = writeln!(out, "{indent}n{id}{open}\"{text}\"{close}");
+        } else {
+            _ = writeln!(out, "{indent}subgraph n{id} [\"{text}\"]");
+            write_shapes(diagram, &shape.children, depth + 1, out);
+            _ = writeln!(out, "{indent}end");
+        }
+    }
+}
+
+/// Within quotes Mermaid still reads HTML, Markdown, entities, directives, icons and formulas.
+fn escape(text: &str) -> String {
+    let mut escaped = String::new();
+    let characters: Vec<_> = text.chars().collect();
+    for (index, &character) in characters.iter().enumerate() {
+        let is_letter = |at: usize| characters.get(at).is_some_and(|other| other.is_alphanumeric());
+        let is_plain = match character {
+            '_' | '-' => is_letter(index.wrapping_sub(1)) && is_letter(index + 1),
+            ':' => characters.get(index + 1) == Some(&' '),
+            _ => !character.is_ascii_punctuation() || ".,()'/=?".contains(character),
+        };
+        _ = if is_plain { escaped.write_char(character) } else { write!(escaped, "#{};", character as u32) };
+    }
+    escaped
+}
