@@ -12,6 +12,9 @@ pub type Evaluated = Result<Value, String>;
 /// How many items the comprehensions of one expression may go through, so that a runaway one stops.
 const MAX_ITEMS_VISITED: u32 = 20_000_000;
 
+/// How much new text and how many new items one comprehension may gather, for the same reason.
+const MAX_BUILT_BYTES: usize = 256 << 20;
+
 pub struct Evaluator<'a> {
     variables: &'a [Value],
     now: u64,
@@ -77,12 +80,17 @@ impl<'a> Evaluator<'a> {
                 if self.items_visited > MAX_ITEMS_VISITED {
                     return Err(format!("an expression goes through more than {MAX_ITEMS_VISITED} items"));
                 }
-                let mut values = Vec::new();
+                let (mut values, mut bytes) = (Vec::new(), 0);
                 for item in items {
                     self.scoped(|this| {
                         this.locals.push((map.item, item.clone()));
                         if map.filter.as_ref().map_or(Ok(true), |filter| this.test(filter))? {
-                            values.push(this.eval(&map.value)?);
+                            let value = this.eval(&map.value)?;
+                            bytes += value.unshared_bytes();
+                            if bytes > MAX_BUILT_BYTES {
+                                return Err(format!("a list grows past {} MB", MAX_BUILT_BYTES >> 20));
+                            }
+                            values.push(value);
                         }
                         Ok(())
                     })?;

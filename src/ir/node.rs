@@ -157,8 +157,8 @@ pub struct Edge {
     pub group: Option<u32>,
     /// Where the author wrote it; empty for plumbing.
     pub span: Span,
-    /// An error edge that is the platform's own recovery from code that raises. Proofs assume that
-    /// it is not taken.
+    /// An edge that is an accident of the platform, such as its recovery from code that raises.
+    /// Proofs assume that it is not taken.
     pub is_assumed_away: bool,
 }
 

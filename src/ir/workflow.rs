@@ -104,8 +104,12 @@ pub struct WrittenLoop {
 pub struct Habits {
     /// The most steps that a run may take: the file's own limit, else the platform's.
     pub step_limit: Option<u64>,
+    /// The run's result where it stops at that limit, with `{limit}` standing for the number.
+    pub step_limit_notice: Option<String>,
     /// Whether steps count from zero after a person answers.
     pub steps_restart_after_pause: bool,
+    /// How many steps beyond the limit a run then has.
+    pub extra_steps_after_pause: u64,
     /// Whether each item of a for-each counts its own steps.
     pub steps_count_per_item: bool,
     /// Whether forked control takes turns, step by step, so that calls never overlap.

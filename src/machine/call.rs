@@ -76,7 +76,8 @@ impl Turn<'_> {
             }
             Callee::Person if self.machine.habits.steps_restart_after_pause => {
                 let account = self.run.scopes[token.scope].account;
-                self.run.scopes[account].steps = 0;
+                let account = &mut self.run.scopes[account];
+                (account.steps, account.extra_steps) = (0, self.machine.habits.extra_steps_after_pause);
             }
             _ => {}
         }

@@ -82,9 +82,15 @@ impl Run {
         self.steps
     }
 
-    /// The workflow's result so far; null where it has none.
+    /// The workflow's result so far; null where it has none, or has failed.
     pub fn output(&self, machine: &Machine) -> Value {
-        self.evaluator(ROOT).eval(&machine.output).ok().filter(Value::is_set).unwrap_or(Value::Null)
+        match (&self.ending, &machine.habits.step_limit_notice, machine.habits.step_limit) {
+            (Some(Ending::Failed(_)), ..) => Value::Null,
+            (Some(Ending::StepLimit(_)), Some(notice), Some(limit)) => {
+                notice.replace("{limit}", &limit.to_string()).into()
+            }
+            _ => self.evaluator(ROOT).eval(&machine.output).ok().filter(Value::is_set).unwrap_or(Value::Null),
+        }
     }
 
     /// The declared variables that have a value.
@@ -149,8 +155,10 @@ impl Turn<'_> {
 
     fn take_step(&mut self, token: Token) -> bool {
         let account = self.run.scopes[token.scope].account;
-        let taken = &mut self.run.scopes[account].steps;
-        if let Some(limit) = self.machine.habits.step_limit.filter(|limit| *taken >= *limit) {
+        let Scope { steps: taken, extra_steps, .. } = &mut self.run.scopes[account];
+        if let Some(limit) =
+            self.machine.habits.step_limit.filter(|limit| *taken >= limit.saturating_add(*extra_steps))
+        {
             self.stop_at_limit(token, format!("the run reached its limit of {limit} steps"));
             return false;
         }

@@ -29,6 +29,8 @@ pub(super) struct Scope {
     /// The scope whose `steps` this one's count against.
     pub account: ScopeId,
     pub steps: u64,
+    /// How many steps beyond the limit it has.
+    pub extra_steps: u64,
     /// The states that may start.
     pub queue: VecDeque<StateId>,
     /// How many of its states have started and wait for a call, a sleep or a body.

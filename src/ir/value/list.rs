@@ -20,6 +20,10 @@ impl List {
         Self { items: self.items.clone(), start, end }
     }
 
+    pub(super) fn is_shared(&self) -> bool {
+        Arc::strong_count(&self.items) > 1
+    }
+
     /// Appends in place where nothing else holds the items.
     pub fn extend(&mut self, more: &[Value]) {
         match Arc::get_mut(&mut self.items) {

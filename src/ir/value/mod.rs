@@ -166,6 +166,17 @@ impl Value {
         self.as_record()?.get(key)
     }
 
+    /// About how much memory dropping it would free.
+    pub fn unshared_bytes(&self) -> usize {
+        let of = |value: &Self| size_of::<Self>() + value.unshared_bytes();
+        match self {
+            Self::Str(text) if Arc::strong_count(text) == 1 => text.len(),
+            Self::List(items) if !items.is_shared() => items.iter().map(of).sum(),
+            Self::Record(fields) if Arc::strong_count(fields) == 1 => fields.values().map(of).sum(),
+            _ => 0,
+        }
+    }
+
     /// Python's `==`.
     pub fn equals(&self, other: &Self) -> bool {
         match (self, other) {
