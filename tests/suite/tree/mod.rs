@@ -1,1 +1,4 @@
-//! tree
+//! The YAML and JSON reader.
+
+mod edits;
+mod places;
