@@ -1,1 +1,61 @@
 //! Files on disk: finding them, settings, ignores, baselines and fixes.
+
+pub mod baseline;
+pub mod files;
+pub mod fixes;
+pub mod ignores;
+mod policy;
+pub mod settings;
+pub mod walk;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use miette::Result;
+use rustc_hash::FxHashMap;
+
+pub use policy::{Flags, Policy};
+pub use settings::Settings;
+
+/// Finds the settings of each file, and reads each `wfc.toml` once.
+pub struct Project {
+    flags: Arc<Flags>,
+    /// By folder as it was given: its canonical path, and its settings.
+    folders: FxHashMap<PathBuf, (PathBuf, Arc<Settings>)>,
+    loaded: FxHashMap<Option<PathBuf>, Arc<Settings>>,
+}
+
+impl Project {
+    pub fn new(flags: Flags) -> Self {
+        Self { flags: Arc::new(flags), folders: FxHashMap::default(), loaded: FxHashMap::default() }
+    }
+
+    /// How to check the file at `path`, which need not exist.
+    pub fn policy(&mut self, path: &Path) -> Result<Policy> {
+        let folder = files::folder_of(path);
+        if !self.folders.contains_key(folder) {
+            let canonical = files::canonical(folder);
+            let settings = self.settings_in(&canonical)?;
+            self.folders.insert(folder.into(), (canonical, settings));
+        }
+        let (canonical, settings) = &self.folders[folder];
+        let path = canonical.join(path.file_name().unwrap_or_default());
+        Ok(Policy { path, settings: settings.clone(), flags: self.flags.clone() })
+    }
+
+    /// `--config`, else the nearest `wfc.toml` above the folder, else above the working directory.
+    fn settings_in(&mut self, folder: &Path) -> Result<Arc<Settings>> {
+        let nearest = |folder: &Path| {
+            folder.ancestors().map(|each| each.join(settings::FILE_NAME)).find(|file| file.is_file())
+        };
+        let file = (self.flags.config.clone())
+            .or_else(|| nearest(folder))
+            .or_else(|| nearest(&std::env::current_dir().ok()?));
+        if let Some(settings) = self.loaded.get(&file) {
+            return Ok(settings.clone());
+        }
+        let settings = Arc::new(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
+        self.loaded.insert(file, settings.clone());
+        Ok(settings)
+    }
+}

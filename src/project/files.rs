@@ -1,0 +1,142 @@
+//! Reading and writing one file.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use miette::{Diagnostic, IntoDiagnostic, Result, WrapErr, miette};
+use thiserror::Error;
+
+use crate::ir::{Catalog, Value};
+use crate::source::{MAX_FILE_BYTES, Source};
+
+#[derive(Debug, Diagnostic, Error)]
+pub enum Unreadable {
+    #[error("cannot read `{name}`")]
+    Io { name: String, source: io::Error },
+    #[error("`{name}` is larger than {} MB, the most that wfc reads", MAX_FILE_BYTES >> 20)]
+    TooLarge { name: String },
+    #[error("`{name}` is not UTF-8 text")]
+    #[diagnostic(help("save it as UTF-8"))]
+    NotUtf8 { name: String, source: std::string::FromUtf8Error },
+}
+
+pub fn is_standard_input(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// Reads a file, or standard input for `-`.
+pub fn read_source(path: &Path) -> Result<Source, Unreadable> {
+    if is_standard_input(path) {
+        return read_standard_input("<stdin>");
+    }
+    let name = path.to_string_lossy().into_owned();
+    match File::open(path) {
+        Ok(file) => {
+            let size = file.metadata().map_or(0, |metadata| metadata.len());
+            read_all(name, file, size)
+        }
+        Err(source) => Err(Unreadable::Io { name, source }),
+    }
+}
+
+pub fn read_standard_input(name: &str) -> Result<Source, Unreadable> {
+    read_all(name.into(), io::stdin().lock(), 0)
+}
+
+fn read_all(name: String, reader: impl Read, known_size: u64) -> Result<Source, Unreadable> {
+    let most = MAX_FILE_BYTES as u64;
+    if known_size > most {
+        return Err(Unreadable::TooLarge { name });
+    }
+    let mut bytes = Vec::with_capacity(known_size as usize + 1);
+    match reader.take(most + 1).read_to_end(&mut bytes) {
+        Err(source) => Err(Unreadable::Io { name, source }),
+        Ok(size) if size > MAX_FILE_BYTES => Err(Unreadable::TooLarge { name }),
+        Ok(_) => match String::from_utf8(bytes) {
+            Ok(text) => Ok(Source::new(name, text)),
+            Err(source) => Err(Unreadable::NotUtf8 { name, source }),
+        },
+    }
+}
+
+/// Reads a side file, such as inputs or replies: as JSON or YAML by its extension, else as either.
+pub fn read_value(path: &Path) -> Result<Value> {
+    let source = read_source(path)?;
+    let json = || Value::from_json(source.text()).into_diagnostic();
+    let yaml = || serde_yaml::from_str(source.text()).into_diagnostic();
+    let (language, value) = match source.has_extension("json") {
+        true => ("JSON", json()),
+        false => ("YAML", json().or_else(|_| yaml())),
+    };
+    value.wrap_err_with(|| format!("`{}` is not valid {language}", source.name()))
+}
+
+/// Reads tool catalogs into one. Of two toolkits of one name, the first wins.
+pub fn read_catalogs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Catalog> {
+    let mut all = Catalog::default();
+    for path in paths {
+        let path = path.as_ref();
+        let catalog = Catalog::from_value(&read_value(path)?)
+            .map_err(|why| miette!("`{}` is not a tool catalog: {why}", path.display()))?;
+        all.toolkits.extend(catalog.toolkits);
+    }
+    Ok(all)
+}
+
+/// The bytes to write for `source`: its text, after the byte order mark that its file had.
+pub fn as_saved(source: &Source, text: &str) -> String {
+    if source.had_byte_order_mark() { format!("\u{feff}{text}") } else { text.into() }
+}
+
+/// Creates or replaces a file so that no reader sees it half written.
+///
+/// A symbolic link stays a link and the file keeps its permissions; a read-only file is refused.
+pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
+    write_and_rename(path, bytes.as_ref())
+        .into_diagnostic()
+        .wrap_err_with(|| format!("cannot write `{}`", path.display()))
+}
+
+fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    let old = fs::metadata(path).ok();
+    match &old {
+        // A device or a pipe must not be swapped for a file.
+        Some(old) if !old.is_file() => return fs::write(path, bytes),
+        Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
+        _ => {}
+    }
+    let target = canonical(path);
+    let create = |path: &Path| File::create_new(path);
+    let mut new = tempfile::Builder::new().prefix(".wfc-").make_in(folder_of(&target), create)?;
+    if let Some(old) = old {
+        #[cfg(unix)]
+        {
+            use std::os::unix::fs::{MetadataExt, fchown};
+            // Only root may give a file away; for anyone else the new file is their own.
+            fchown(new.as_file(), Some(old.uid()), Some(old.gid())).ok();
+        }
+        new.as_file().set_permissions(old.permissions())?;
+    }
+    new.write_all(bytes)?;
+    new.as_file().sync_data()?;
+    new.persist(target)?;
+    Ok(())
+}
+
+pub fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// An absolute path, with links resolved if it exists.
+pub fn canonical(path: &Path) -> PathBuf {
+    fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+/// The way from one canonical path to another, with `/` on every system.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();
+    let up = from.components().skip(shared).map(|_| Component::ParentDir);
+    let steps = up.chain(to.components().skip(shared)).map(|step| step.as_os_str().to_string_lossy());
+    steps.collect::<Vec<_>>().join("/")
+}

@@ -1,0 +1,121 @@
+//! What the settings and the command line together say about one file.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use miette::{Result, miette};
+
+use super::baseline::Baseline;
+use super::ignores;
+use super::settings::{Ignore, Level, Override, RuleName, Settings};
+use crate::check::{self, Checked, Options};
+use crate::diagnostic::{Finding, Rule, Severity};
+use crate::frontend::Context;
+use crate::source::Source;
+
+/// What the command line says, which wins over `wfc.toml`.
+#[derive(Debug, Default)]
+pub struct Flags {
+    pub config: Option<PathBuf>,
+    pub options: Options,
+    /// If not empty, the only rules to report.
+    pub select: Vec<Rule>,
+    pub ignore: Vec<Rule>,
+    pub fail_on: Option<Severity>,
+    pub baseline: Option<Baseline>,
+}
+
+#[derive(Debug)]
+pub struct Policy {
+    /// The file's path, in a canonical folder.
+    pub path: PathBuf,
+    pub settings: Arc<Settings>,
+    pub flags: Arc<Flags>,
+}
+
+impl Policy {
+    /// Checks the file, with its ignores and levels applied. Gives `None` if it is no workflow.
+    ///
+    /// A panic becomes an error, so that it costs one file and not the whole run or server.
+    pub fn check(&self, source: &Source) -> Result<Option<Checked>> {
+        catch_unwind(AssertUnwindSafe(|| self.check_unguarded(source))).map_err(|_| {
+            miette!(help = "this is a fault in wfc, not in the file", "checking `{}` crashed", source.name())
+        })
+    }
+
+    fn check_unguarded(&self, source: &Source) -> Option<Checked> {
+        let overrides = self.overrides();
+        let options = self.options(&overrides);
+        let mut checked = check::check(source, &options)?;
+        ignores::apply(source, &mut checked, &self.ignores(), &options);
+        checked.findings.retain_mut(|finding| {
+            let severity = self.severity_of(finding, &overrides);
+            finding.severity = severity.unwrap_or(finding.severity);
+            severity.is_some()
+        });
+        Some(checked)
+    }
+
+    pub fn is_excluded(&self) -> bool {
+        self.relative_path().is_some_and(|path| self.settings.table.exclude.matches(path))
+    }
+
+    pub fn fail_on(&self) -> Severity {
+        self.flags.fail_on.or(self.settings.table.fail_on).unwrap_or(Severity::Warning)
+    }
+
+    pub fn baseline(&self) -> Option<&Baseline> {
+        self.flags.baseline.as_ref().or(self.settings.baseline.as_ref())
+    }
+
+    /// The file's path from the folder of its settings, if it is under that.
+    fn relative_path(&self) -> Option<&Path> {
+        self.path.strip_prefix(self.settings.root()).ok()
+    }
+
+    /// The overrides that match with their places in the settings, the last and so strongest first.
+    fn overrides(&self) -> Vec<(usize, &Override)> {
+        let matches = |each: &Override| self.relative_path().is_some_and(|path| each.paths.matches(path));
+        self.settings.table.overrides.iter().enumerate().rev().filter(|(_, each)| matches(each)).collect()
+    }
+
+    fn options(&self, overrides: &[(usize, &Override)]) -> Options {
+        let (flags, table) = (&self.flags.options, &self.settings.table);
+        let overridden = |key: fn(&Override) -> Option<u64>| overrides.iter().find_map(|(_, each)| key(each));
+        let mut context: Context = flags.context.clone();
+        let catalogs = overrides.iter().map(|&(index, _)| &self.settings.override_catalogs[index]);
+        for catalog in catalogs.chain([&self.settings.catalog]) {
+            context.catalog.toolkits.extend_from_slice(&catalog.toolkits);
+        }
+        Options {
+            context,
+            step_limit: flags.step_limit.or(overridden(|each| each.step_limit)).or(table.step_limit),
+            max_model_calls: (flags.max_model_calls)
+                .or(overridden(|each| each.max_model_calls))
+                .or(table.max_model_calls),
+        }
+    }
+
+    fn ignores(&self) -> Vec<&Ignore> {
+        let root = self.settings.root();
+        self.settings.table.ignore.iter().filter(|ignore| root.join(&ignore.file) == self.path).collect()
+    }
+
+    /// `None` for a finding that is not to be reported.
+    fn severity_of(&self, finding: &Finding, overrides: &[(usize, &Override)]) -> Option<Severity> {
+        let rule = finding.rule;
+        let is_selected = self.flags.select.contains(&rule);
+        if self.flags.ignore.contains(&rule) || !(is_selected || self.flags.select.is_empty()) {
+            return None;
+        }
+        let mut tables = overrides.iter().map(|(_, each)| &each.rules).chain([&self.settings.table.rules]);
+        match tables.find_map(|levels| levels.get(&RuleName(rule))) {
+            None => Some(finding.severity),
+            Some(Level::Off) => is_selected.then_some(finding.severity),
+            // What its own rule calls harmless is not raised along with the rest.
+            Some(level) if finding.severity < rule.severity() => level.severity().min(Some(finding.severity)),
+            Some(level) => level.severity(),
+        }
+    }
+}
