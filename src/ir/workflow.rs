@@ -72,6 +72,9 @@ pub struct Variable {
     /// Present if a caller may give it a value, under its name, in place of `initial`.
     #[serde(default, skip_serializing_if = "is_default")]
     pub input: Option<Input>,
+    /// Whether its text must be kept out of all that a run prints or records.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub is_secret: bool,
     /// Its declaration; empty for plumbing, which findings never name.
     #[serde(skip)]
     pub span: Span,
@@ -143,7 +146,14 @@ impl SiteId {
 impl Variable {
     /// Unset at first, and out of a caller's reach and a run's report.
     pub fn new(name: impl Into<String>, span: Span) -> Self {
-        Self { name: name.into(), is_declared: false, initial: Value::Unset, input: None, span }
+        Self {
+            name: name.into(),
+            is_declared: false,
+            initial: Value::Unset,
+            input: None,
+            is_secret: false,
+            span,
+        }
     }
 }
 
