@@ -126,6 +126,11 @@ impl Fix {
         Self { safe: false, ..Self::keeping(title, span, text) }
     }
 
+    /// A fix that chooses a meaning, from edits that may not be possible.
+    pub fn of_edits(title: impl Into<String>, edits: impl IntoIterator<Item = Option<Edit>>) -> Option<Self> {
+        Some(Self { title: title.into(), safe: false, edits: edits.into_iter().collect::<Option<_>>()? })
+    }
+
     pub fn and(mut self, span: Span, text: impl Into<String>) -> Self {
         self.edits.push(Edit { span, text: text.into() });
         self

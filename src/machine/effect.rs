@@ -5,6 +5,7 @@ use std::borrow::Cow;
 use serde::{Deserialize, Serialize};
 
 use super::format::{Machine, StateId};
+use crate::ir::value::exact;
 use crate::ir::{Call, Callee, Listing, Record, SiteId, Tool, Value};
 
 /// Names a call or sleep by its place in the run: which state, in which item, for which time.
@@ -90,6 +91,7 @@ pub struct Request {
     /// Present where the state's model asks for one of its bound tools: that tool's position.
     pub bound_tool: Option<u32>,
     /// A record.
+    #[serde(with = "exact")]
     pub arguments: Value,
     /// The program, for a call of code.
     pub source: Option<Value>,

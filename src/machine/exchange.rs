@@ -5,6 +5,7 @@ use std::collections::VecDeque;
 use serde::{Deserialize, Serialize};
 
 use super::effect::{Request, without_tool_ids};
+use crate::ir::value::exact;
 use crate::ir::{BoundTools, Record, Value};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -12,6 +13,7 @@ pub(super) struct Exchange {
     /// How often the model has asked for tools.
     pub turns: u64,
     /// What the model and its tools have said.
+    #[serde(with = "exact::each")]
     said: Vec<Value>,
     /// The calls that the model last asked for and that have no result yet, the one under way first.
     asked: VecDeque<Value>,

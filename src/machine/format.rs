@@ -101,7 +101,9 @@ impl Machine {
             version: u32,
         }
         let damaged = |why: serde_json::Error| format!("the machine is damaged: {why}");
-        validate::nesting(text)?;
+        if validate::nests_too_deep(text) {
+            return Err("the machine is damaged: it nests too deep".into());
+        }
         // The version comes first, since a later one may differ in anything else.
         let header: Header = serde_json::from_str(text).map_err(damaged)?;
         validate::header(&header.format, header.version)?;

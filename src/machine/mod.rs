@@ -18,3 +18,4 @@ mod validate;
 pub use effect::{CallId, Effect, Ending, Event, Failure, Request};
 pub use format::{Definition, FORMAT, Machine, SiteName, State, StateId, Transition, VERSION};
 pub use run::Run;
+pub use validate::nests_too_deep;

@@ -21,7 +21,7 @@ pub(super) fn header(format: &str, version: u32) -> Result<(), String> {
 }
 
 /// serde_json's own limit is fixed, and lower than real expressions need.
-pub(super) fn nesting(json: &str) -> Result<(), String> {
+pub fn nests_too_deep(json: &str) -> bool {
     let (mut depth, mut in_text) = (0_usize, false);
     let mut bytes = json.bytes();
     while let Some(byte) = bytes.next() {
@@ -33,10 +33,10 @@ pub(super) fn nesting(json: &str) -> Result<(), String> {
             _ => {}
         }
         if depth > MAX_NESTING {
-            return Err(format!("the machine is damaged: it nests deeper than {MAX_NESTING} levels"));
+            return true;
         }
     }
-    Ok(())
+    false
 }
 
 pub(super) fn references(machine: &Definition) -> Result<(), String> {

@@ -44,8 +44,11 @@ impl<'a> Snippet<'a> {
         if range.is_empty() {
             return Span::at(start);
         }
-        // Going by the last byte keeps the next line's indentation out of the span.
-        Span::new(start, (self.locate(range.end - 1) + 1).max(start))
+        // After white space the next byte may lie beyond indentation; after an escape, the last
+        // byte may stand for several.
+        let ends_in_space = self.text.as_bytes().get(range.end - 1).is_none_or(u8::is_ascii_whitespace);
+        let end = if ends_in_space { self.locate(range.end - 1) + 1 } else { self.locate(range.end) };
+        Span::new(start, end.max(start))
     }
 
     pub fn whole(&self) -> Span {
