@@ -1,10 +1,57 @@
 //! `wfc resume`
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(Debug, clap::Args)]
-pub struct Arguments {}
+use miette::{IntoDiagnostic, Result, WrapErr};
 
-pub fn main(_arguments: Arguments) -> miette::Result<ExitCode> {
-    miette::bail!("`wfc resume` is not built yet")
+use super::run::{Running, Session, unwritable};
+use crate::project::files;
+use crate::runtime::Journal;
+use crate::runtime::checkpoint::{Checkpoint, Contents, Entry};
+
+const EXAMPLES: &str = "Examples:
+  wfc resume batch.checkpoint                 after Ctrl-C, a crash or a failed item
+  wfc resume review.checkpoint --answer yes   after a pause for a person";
+
+/// Go on from a checkpoint, repeating only the calls that were under way or failed
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A checkpoint that `wfc run` wrote
+    file: PathBuf,
+    /// The answer to the question that the run waits for; repeat it for the questions after that
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    answer: Vec<String>,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn main(Arguments { file, answer: answers, running }: Arguments) -> Result<ExitCode> {
+    let (mut checkpoint, Contents { mut start, entries, .. }) = Checkpoint::open(&file)
+        .into_diagnostic()
+        .wrap_err_with(|| format!("cannot resume `{}`", file.display()))?;
+    let script = running.script(&start.replies)?.map(|script| script.replies);
+    if let Some(copy) =
+        running.checkpoint.as_ref().filter(|path| files::canonical(path) != files::canonical(&file))
+    {
+        checkpoint = Checkpoint::create(copy, &start, &entries).map_err(|why| unwritable(copy, &why))?;
+    }
+    let given_limit = running.reading.step_limit;
+    if let Some(limit) = given_limit {
+        checkpoint.append(&Entry::StepLimit(limit)).map_err(|why| unwritable(checkpoint.path(), &why))?;
+    }
+    let stored_limit = |entry: &Entry| if let Entry::StepLimit(limit) = entry { Some(*limit) } else { None };
+    if let Some(limit) = given_limit.or_else(|| entries.iter().rev().find_map(stored_limit)) {
+        start.machine.set_step_limit(limit);
+    }
+    Session {
+        start,
+        script,
+        journal: Journal::resumed(checkpoint, entries),
+        answers,
+        file: &file,
+        running: &running,
+    }
+    .go()
 }

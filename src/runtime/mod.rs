@@ -1,4 +1,29 @@
-//! Drives a machine.
+//! Drives a machine: carries out its effects in a [`World`], journals what comes back, and reports.
 
+mod blame;
+pub mod checkpoint;
+mod digest;
+mod driver;
+mod interrupt;
+mod journal;
+mod live;
+mod person;
+pub mod replies;
+mod report;
 pub mod sandbox;
+mod scripted;
+mod secrets;
+mod services;
 pub mod settings;
+mod world;
+
+pub use driver::{Driver, Stopped, Watcher};
+pub use interrupt::Interrupt;
+pub use journal::Journal;
+pub use live::Live;
+pub use person::Person;
+pub use report::{ItemFailure, KeptItem, ListedCall, Question, Report, Status};
+pub use scripted::{Scripted, run_scripted};
+pub use secrets::Secrets;
+pub use services::Services;
+pub use world::{Halt, Outcome, Reply, Task, Tokens, Work, World};

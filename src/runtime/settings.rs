@@ -121,7 +121,7 @@ impl Settings {
 
 impl Model {
     fn usual_retries() -> u32 {
-        5
+        4
     }
 }
 

@@ -1,0 +1,132 @@
+//! What `wfc` says when a run stops, and the exit status.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+use std::process::ExitCode;
+
+use miette::{IntoDiagnostic, Result, miette};
+
+use super::trace::{self, Tally};
+use crate::cli::{FAILURE, FINDINGS, output};
+use crate::diagnostic::words;
+use crate::ir::Value;
+use crate::report::terminal;
+use crate::runtime::{Halt, Report, Status, Stopped};
+
+const PAUSED: u8 = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// The workflow's output
+    #[default]
+    Text,
+    /// The status, output, path, calls, state and failures
+    Json,
+}
+
+pub fn show(stopped: &Stopped, tally: &Tally, format: Format, quiet: bool) -> Result<ExitCode> {
+    let Stopped { report, halt, .. } = stopped;
+    if !quiet {
+        output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report)));
+    }
+    match report.status {
+        Status::Done => {}
+        Status::Paused => report.questions.iter().take(1).for_each(trace::show_question),
+        Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped)),
+    }
+    if let Some(advice) = advice(stopped) {
+        output::tell(format!("{}\n", terminal::one_line(&advice)));
+    }
+    match format {
+        Format::Json => print_line(serde_json::to_string(report).into_diagnostic()?)?,
+        Format::Text => print_result(report)?,
+    }
+    Ok(ExitCode::from(match (report.status, halt) {
+        (_, Some(Halt::Unable { .. })) => FAILURE,
+        (Status::Done, _) => 0,
+        (Status::Paused, _) => PAUSED,
+        (Status::Error | Status::StepLimit, _) => FINDINGS,
+    }))
+}
+
+pub fn lacking(lacks: &[String]) -> miette::Report {
+    let help = "set models and servers in `wfc.toml`, or run offline with `--replies FILE`";
+    match lacks {
+        [only] => miette!(help = help, "the run cannot start: {only}"),
+        _ => miette!(help = help, "the run cannot start:\n{}", lacks.join("\n")),
+    }
+}
+
+pub fn unwritable(path: &Path, why: &io::Error) -> miette::Report {
+    let path = path.display();
+    if why.kind() == ErrorKind::AlreadyExists {
+        let help = "go on from it with `wfc resume`, remove it, or name another file";
+        miette!(help = help, "`{path}` exists, and a checkpoint never overwrites a file")
+    } else {
+        miette!("cannot write the checkpoint `{path}`: {}", why.kind())
+    }
+}
+
+fn verdict(Stopped { report, halt, .. }: &Stopped) -> &'static str {
+    match (report.status, halt) {
+        (_, Some(Halt::Interrupted)) => "interrupted",
+        (Status::Done, _) => "done",
+        (Status::Paused, _) => "paused",
+        (Status::StepLimit, _) => "stopped",
+        (Status::Error, _) => "failed",
+    }
+}
+
+fn failure(Stopped { report, halt, .. }: &Stopped) -> miette::Report {
+    let place = report.error_node.map(|node| format!("at `{node}`: ")).unwrap_or_default();
+    let message = format!("{place}{}", report.error.as_deref().unwrap_or_default());
+    match halt {
+        Some(Halt::Unable { help: Some(help), .. }) => miette!(help = help.clone(), "{message}"),
+        Some(Halt::NoReply(_)) => miette!(help = "add the reply to the file of `--replies`", "{message}"),
+        _ => miette!("{message}"),
+    }
+}
+
+fn advice(Stopped { report, halt, to_repeat }: &Stopped) -> Option<String> {
+    let path = report.checkpoint.as_ref()?.to_string_lossy();
+    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/\\:._-".contains(letter));
+    let path = if is_plain { path.into_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) };
+    match (halt, report.status) {
+        (Some(Halt::Unanswered), _) => Some(format!("to answer: wfc resume {path} --answer TEXT")),
+        (Some(_), _) => Some(format!("to go on: wfc resume {path}")),
+        (None, Status::StepLimit) => {
+            Some(format!("to go on with a higher limit: wfc resume {path} --step-limit N"))
+        }
+        _ if *to_repeat > 0 => {
+            Some(format!("to make {} again: wfc resume {path}", words::count(*to_repeat, "failed call")))
+        }
+        (None, Status::Error) => Some(format!("the finished calls are kept in {path}")),
+        (None, Status::Done | Status::Paused) => None,
+    }
+}
+
+/// The output of a run that is done, or what the finished items of a failed one gave.
+fn print_result(report: &Report) -> Result<()> {
+    match &report.output {
+        _ if !report.finished.is_empty() => {
+            output::tell(format!(
+                "{} finished before the failure:\n",
+                words::count(report.finished.len(), "item")
+            ));
+            let lines =
+                report.finished.iter().map(|item| format!("{}: {}\n", item.index, item.value.to_json()));
+            output::print_verbatim(&lines.collect::<String>())
+        }
+        _ if report.status != Status::Done => Ok(()),
+        Value::Null => Ok(()),
+        Value::Str(text) => print_line(text.to_string()),
+        other => print_line(serde_json::to_string_pretty(other).into_diagnostic()?),
+    }
+}
+
+fn print_line(mut text: String) -> Result<()> {
+    if !text.ends_with('\n') {
+        text.push('\n');
+    }
+    output::print_verbatim(&text)
+}

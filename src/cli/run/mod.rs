@@ -1,0 +1,87 @@
+//! `wfc run`
+
+mod ending;
+mod session;
+mod trace;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
+
+use crate::backend;
+use crate::ir::{Record, Value};
+use crate::machine::Machine;
+use crate::project::files;
+use crate::runtime::Journal;
+use crate::runtime::checkpoint::{self, Start};
+pub use ending::unwritable;
+pub use session::{Running, Session, runtime, services};
+
+const EXAMPLES: &str = r#"Examples:
+  wfc run refine.wf --input '{"topic": "owls"}' --replies replies.json    offline, on scripted replies
+  wfc run refine.wf --input @topic.json --checkpoint refine.checkpoint    with the models of wfc.toml"#;
+
+/// Run a workflow or a compiled machine, with scripted replies or real models and tools
+#[derive(Debug, clap::Args)]
+#[command(after_help = EXAMPLES)]
+pub struct Arguments {
+    /// A workflow, a machine from `wfc compile`, or `-` for standard input
+    file: PathBuf,
+    /// The workflow's inputs: a JSON object, or `@` and a JSON or YAML file
+    #[arg(long, value_name = "JSON|@FILE")]
+    input: Option<String>,
+    #[command(flatten)]
+    running: Running,
+}
+
+pub fn main(Arguments { file, input, running }: Arguments) -> Result<ExitCode> {
+    let inputs = input.as_deref().map(read_inputs).transpose()?.unwrap_or_default();
+    let script = running.script(&Value::Unset)?;
+    let options = script.as_ref().map(|script| script.replies.options.clone()).unwrap_or_default();
+    let mut machine = load_machine(&file, &running, options)?;
+    let scripted_limit = script.as_ref().and_then(|script| script.replies.step_limit());
+    if let Some(limit) = running.reading.step_limit.or(scripted_limit) {
+        machine.set_step_limit(limit);
+    }
+    let (replies, script) = script.map(|script| (script.written, script.replies)).unzip();
+    let start = Start { machine, inputs: inputs.into(), replies: replies.unwrap_or_default() };
+    Session {
+        start,
+        script,
+        journal: Journal::default(),
+        answers: Vec::new(),
+        file: &file,
+        running: &running,
+    }
+    .go()
+}
+
+fn load_machine(path: &Path, running: &Running, options: Value) -> Result<Machine> {
+    let source = files::read_source(path)?;
+    if checkpoint::is_marked(source.text().as_bytes()) {
+        bail!(help = "`wfc resume` goes on from it", "`{}` is a checkpoint", source.name());
+    }
+    if Machine::is_marked(source.text()) {
+        return Machine::from_json(source.text())
+            .map_err(|why| miette!("cannot run `{}`: {why}", source.name()));
+    }
+    let loaded = running.reading.load_source(path, source, options)?;
+    loaded.refuse_errors(running.unchecked)?;
+    Ok(backend::machine::compile(loaded.main()))
+}
+
+fn read_inputs(given: &str) -> Result<Record> {
+    let inputs = match given.strip_prefix('@') {
+        Some(path) => files::read_value(Path::new(path))?,
+        None if Path::new(given).is_file() => {
+            bail!(help = format!("write `--input @{given}`"), "`--input` is not JSON")
+        }
+        None => Value::from_json(given).into_diagnostic().wrap_err("`--input` is not valid JSON")?,
+    };
+    let help = r#"give each input by its name, as in `--input '{"topic": "owls"}'`"#;
+    inputs
+        .as_record()
+        .cloned()
+        .ok_or_else(|| miette!(help = help, "`--input` is {}, not a record", inputs.kind()))
+}

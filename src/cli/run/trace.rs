@@ -1,0 +1,296 @@
+//! Shows a run on standard error as it goes.
+
+use std::fmt::Write;
+use std::io::{self, IsTerminal};
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::cli::output;
+use crate::diagnostic::words;
+use crate::ir::{Callee, SiteId, Value};
+use crate::machine::{Effect, Machine, Request};
+use crate::report::terminal;
+use crate::runtime::{Outcome, Question, Report, Secrets, Task, Tokens, Watcher};
+
+/// After this many lines, a terminal gets one line of progress, and failures.
+const LINES_ON_A_TERMINAL: usize = 200;
+const BUFFER_BYTES: usize = 32 << 10;
+const ARGUMENT_CHARACTERS: usize = 48;
+const SHOWN_ARGUMENTS: usize = 4;
+
+pub struct Trace<'a> {
+    machine: &'a Machine,
+    secrets: &'a Secrets,
+    /// Each site's name, made safe for a terminal.
+    names: Vec<String>,
+    buffer: String,
+    /// The site that the last line is about, while that line can take more.
+    open_line: Option<SiteId>,
+    is_quiet: bool,
+    /// How many more lines a terminal gets; `None` for a pipe or file, which gets all.
+    lines_left: Option<usize>,
+    open_questions: usize,
+    progress: Option<ProgressBar>,
+    tally: Tally,
+}
+
+/// What a run has done, counting what a checkpoint replays.
+#[derive(Clone, Debug, Default)]
+pub struct Tally {
+    visits: u64,
+    items: u64,
+    items_ended: u64,
+    model_calls: u64,
+    other_calls: u64,
+    recalled: u64,
+    /// The calls that gave a result, but for code, which costs nothing to run again.
+    answered: u64,
+    tokens: Tokens,
+}
+
+impl<'a> Trace<'a> {
+    pub fn new(machine: &'a Machine, secrets: &'a Secrets, is_quiet: bool) -> Self {
+        let names = machine
+            .sites
+            .iter()
+            .map(|site| terminal::one_line(site.title.as_ref().unwrap_or(&site.id)).into());
+        Self {
+            machine,
+            secrets,
+            names: names.collect(),
+            buffer: String::new(),
+            open_line: None,
+            is_quiet,
+            lines_left: io::stderr().is_terminal().then_some(LINES_ON_A_TERMINAL),
+            open_questions: 0,
+            progress: None,
+            tally: Tally::default(),
+        }
+    }
+
+    pub fn finish(mut self) -> Tally {
+        self.clear_progress();
+        self.flush();
+        self.tally
+    }
+
+    fn show(&mut self, effect: &Effect) {
+        match effect {
+            Effect::Visit(site) => {
+                self.close_line();
+                self.buffer.push_str("→ ");
+                self.buffer.push_str(&self.names[site.index()]);
+                self.open_line = Some(*site);
+            }
+            Effect::Call(request) => self.show_call(request),
+            Effect::Sleep { milliseconds, .. } if *milliseconds > 0 => {
+                self.say(None, &format!("waits {} s", *milliseconds as f64 / 1000.0));
+            }
+            Effect::ItemsStarted { site, count } => self.say(*site, &words::count(*count, "item")),
+            Effect::ItemEnded { site, index, count, failure: None } => {
+                self.say(*site, &format!("item {index} is done ({} of {count})", index + 1));
+            }
+            _ => {}
+        }
+    }
+
+    fn show_call(&mut self, request: &Request) {
+        let (site, label) = (request.site(self.machine), request.label(self.machine).trim_start_matches('$'));
+        let is_named = site.is_some()
+            && site == self.open_line
+            && site.is_some_and(|site| self.names[site.index()] == label);
+        if !is_named {
+            self.begin(site);
+            self.buffer.push_str(&terminal::one_line(label));
+        }
+        let arguments = self.secrets.hide_in(&request.listed_arguments(self.machine).unwrap_or_default());
+        self.buffer.push('(');
+        for (place, (name, value)) in arguments.as_record().into_iter().flatten().enumerate() {
+            self.buffer.push_str(if place > 0 { ", " } else { "" });
+            if place == SHOWN_ARGUMENTS {
+                self.buffer.push('…');
+                break;
+            }
+            _ = write!(self.buffer, "{}: {}", terminal::one_line(name), brief(name, value));
+        }
+        self.buffer.push(')');
+        self.end_line();
+    }
+
+    fn say(&mut self, site: Option<SiteId>, text: &str) {
+        self.begin(site);
+        self.buffer.push_str(text);
+        self.end_line();
+    }
+
+    /// Users' own text, which may have many lines.
+    fn quote(&mut self, site: Option<SiteId>, opening: &str, text: &str) {
+        let text = terminal::lines(self.secrets.hide(text).trim_end()).replace('\n', "\n    ");
+        self.say(site, &format!("{opening}{text}"));
+    }
+
+    /// Goes on with the line of the site's visit, or starts one of its own.
+    fn begin(&mut self, site: Option<SiteId>) {
+        if site.is_none() || site != self.open_line {
+            self.close_line();
+            self.buffer.push_str("  ");
+            self.buffer.push_str(site.map_or("", |site| &self.names[site.index()]));
+        }
+        self.buffer.push_str(if site.is_some() { ": " } else { "" });
+    }
+
+    fn close_line(&mut self) {
+        if self.open_line.is_some() {
+            self.end_line();
+        }
+    }
+
+    fn end_line(&mut self) {
+        self.open_line = None;
+        self.buffer.push('\n');
+        self.lines_left = self.lines_left.map(|left| left.saturating_sub(1));
+        if self.buffer.len() > BUFFER_BYTES {
+            self.flush();
+        }
+    }
+
+    fn flush(&mut self) {
+        self.close_line();
+        match &self.progress {
+            _ if self.buffer.is_empty() => {}
+            Some(progress) => progress.suspend(|| output::tell(&self.buffer)),
+            None => output::tell(&self.buffer),
+        }
+        self.buffer.clear();
+    }
+
+    fn show_progress(&mut self) {
+        let Tally { visits, items, items_ended, tokens, .. } = self.tally;
+        let progress = self.progress.get_or_insert_with(|| ProgressBar::new(0));
+        let layout = if items > items_ended {
+            "{bar:30} {pos} of {len} items, {eta} left, {msg}"
+        } else {
+            "{spinner} {msg}"
+        };
+        progress.set_style(ProgressStyle::with_template(layout).expect("both layouts are valid"));
+        progress.update(|state| {
+            state.set_len(items);
+            state.set_pos(items_ended);
+        });
+        progress.set_message(
+            [Some(words::count(visits, "step")), described(tokens)]
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(", "),
+        );
+    }
+
+    fn clear_progress(&mut self) {
+        if let Some(progress) = self.progress.take() {
+            progress.finish_and_clear();
+        }
+    }
+}
+
+impl Watcher for Trace<'_> {
+    fn effect(&mut self, effect: &Effect, is_past: bool) {
+        match effect {
+            Effect::Visit(_) => self.tally.visits += 1,
+            Effect::ItemsStarted { count, .. } => self.tally.items += *count as u64,
+            Effect::ItemEnded { .. } => self.tally.items_ended += 1,
+            Effect::Call(request) if *request.callee(self.machine) == Callee::Person => {
+                self.open_questions += 1
+            }
+            _ => {}
+        }
+        match effect {
+            _ if is_past => {}
+            Effect::Say { site, text } => self.quote(*site, "", &text.text_or_json()),
+            Effect::ItemEnded { site, index, failure: Some(failure), .. } => {
+                self.quote(*site, &format!("item {index} failed: "), &failure.message);
+            }
+            _ if self.is_quiet || self.lines_left == Some(0) => {}
+            _ => self.show(effect),
+        }
+    }
+
+    fn outcome(&mut self, task: &Task, outcome: &Outcome, is_past: bool) {
+        let (Some(request), Some(reply)) = (task.request(), &outcome.reply) else { return };
+        let callee = request.callee(self.machine);
+        match *callee {
+            Callee::Model(_) => self.tally.model_calls += 1,
+            Callee::Person => self.open_questions -= 1,
+            Callee::Code(_) => {}
+            _ => self.tally.other_calls += 1,
+        }
+        self.tally.answered += u64::from(reply.error.is_none() && !matches!(*callee, Callee::Code(_)));
+        self.tally.recalled += u64::from(is_past);
+        self.tally.tokens += reply.tokens;
+        if let Some(why) = reply.error.as_ref().filter(|_| !is_past && !self.is_quiet) {
+            self.quote(request.site(self.machine), "failed: ", why);
+        }
+    }
+
+    fn rest(&mut self) {
+        self.flush();
+        if self.open_questions > 0 {
+            self.clear_progress();
+        } else if self.lines_left == Some(0) {
+            self.show_progress();
+        }
+    }
+}
+
+impl Tally {
+    pub fn has_paid(&self) -> bool {
+        self.answered > 0
+    }
+
+    /// Such as "7 steps, 2 model calls, 310 tokens in and 42 out".
+    pub fn describe(&self, report: &Report) -> String {
+        let counted = |number, noun| (number > 0).then(|| words::count(number, noun));
+        let parts = [
+            Some(words::count(report.steps, "step")),
+            counted(self.model_calls, "model call"),
+            counted(self.other_calls, "tool call"),
+            described(report.tokens),
+            counted(report.failures.len() as u64, "failed item"),
+            counted(self.recalled, "result").map(|results| format!("{results} from the checkpoint")),
+        ];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
+    }
+}
+
+fn described(tokens: Tokens) -> Option<String> {
+    (tokens != Tokens::default())
+        .then(|| format!("{} in and {} out", words::count(tokens.input, "token"), tokens.output))
+}
+
+/// The start of an argument's JSON, at a cost that does not grow with the argument.
+fn brief(name: &str, value: &Value) -> String {
+    // Of a conversation, the last message says most.
+    let last_said = value.as_list().filter(|_| name == "messages").and_then(|all| all.last()?.get("content"));
+    let mut bytes = [0; 4 * ARGUMENT_CHARACTERS + 4];
+    let mut cursor = io::Cursor::new(&mut bytes[..]);
+    _ = serde_json::to_writer(&mut cursor, last_said.unwrap_or(value));
+    let json = String::from_utf8_lossy(&cursor.get_ref()[..cursor.position() as usize]);
+    terminal::one_line(&terminal::shortened(&json, ARGUMENT_CHARACTERS)).into_owned()
+}
+
+pub fn show_question(question: &Question) {
+    let choices = if question.choices.is_empty() {
+        String::new()
+    } else {
+        format!(" [{}]", question.choices.join(", "))
+    };
+    output::tell(format!(
+        "? {}\n",
+        terminal::lines(&format!("{}{choices}", question.question.trim_end())).replace('\n', "\n  ")
+    ));
+}
+
+pub fn prompt(question: &Question, refusal: Option<&str>) {
+    refusal.map_or_else(|| show_question(question), output::tell_warning);
+    output::tell("> ");
+}

@@ -1,0 +1,88 @@
+//! What a run has done so far: kept in memory or in a checkpoint, and replayed to go on.
+
+use std::collections::BTreeMap;
+use std::io;
+use std::path::Path;
+
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use super::checkpoint::{Checkpoint, Entry, Start};
+use super::world::Outcome;
+use crate::machine::CallId;
+
+#[derive(Debug, Default)]
+pub struct Journal {
+    checkpoint: Option<Checkpoint>,
+    /// All entries, while there is no checkpoint to take them.
+    unsaved: Vec<Entry>,
+    /// The tasks that an earlier process finished, and that this one has not asked for yet.
+    past: FxHashMap<CallId, Past>,
+    /// Those that it has asked for, by their place in the journal.
+    due: BTreeMap<usize, Outcome>,
+    spent: FxHashSet<u64>,
+}
+
+#[derive(Debug)]
+struct Past {
+    place: usize,
+    digest: u64,
+    outcome: Outcome,
+}
+
+impl Journal {
+    /// Goes on from the entries of a checkpoint.
+    pub fn resumed(checkpoint: Checkpoint, entries: Vec<Entry>) -> Self {
+        let mut journal = Self { checkpoint: Some(checkpoint), ..Self::default() };
+        for (place, entry) in entries.into_iter().enumerate() {
+            match entry {
+                Entry::Finished { digest, outcome } => {
+                    journal.spent.extend(outcome.reply.as_ref().and_then(|reply| reply.entry));
+                    journal.past.insert(outcome.id, Past { place, digest, outcome });
+                }
+                Entry::Again(ids) => ids.iter().for_each(|id| _ = journal.past.remove(id)),
+                Entry::StepLimit(_) => {}
+            }
+        }
+        journal
+    }
+
+    /// Writes all so far to a new checkpoint, which then takes each entry as it comes.
+    pub fn save_as(&mut self, path: &Path, start: &Start) -> io::Result<()> {
+        self.checkpoint = Some(Checkpoint::create(path, start, &self.unsaved)?);
+        self.unsaved = Vec::new();
+        Ok(())
+    }
+
+    pub fn checkpoint(&self) -> Option<&Checkpoint> {
+        self.checkpoint.as_ref()
+    }
+
+    /// The entries of a replies file that earlier processes used.
+    pub fn spent_replies(&self) -> &FxHashSet<u64> {
+        &self.spent
+    }
+
+    pub fn add(&mut self, entry: Entry) -> io::Result<()> {
+        match &mut self.checkpoint {
+            Some(checkpoint) => checkpoint.append(&entry)?,
+            None => self.unsaved.push(entry),
+        }
+        Ok(())
+    }
+
+    pub(super) fn has_past(&self) -> bool {
+        !self.past.is_empty() || !self.due.is_empty()
+    }
+
+    /// Whether this very task was finished before; if so, [`Journal::replay`] will give its outcome.
+    pub(super) fn recalls(&mut self, id: CallId, digest: u64) -> bool {
+        let Some(past) = self.past.remove(&id).filter(|past| past.digest == digest) else { return false };
+        self.due.insert(past.place, past.outcome);
+        true
+    }
+
+    /// Outcomes come back in the order in which they came, so that the run takes the same path.
+    pub(super) fn replay(&mut self) -> Option<Outcome> {
+        self.due.pop_first().map(|(_, outcome)| outcome)
+    }
+}

@@ -1,0 +1,113 @@
+//! The real world, from this process: real calls, real time, and a person at the terminal.
+
+use std::time::{Duration, Instant};
+
+use futures::future::LocalBoxFuture;
+use futures::stream::FuturesUnordered;
+use futures::{FutureExt, StreamExt};
+use tokio::runtime::Runtime;
+
+use super::interrupt::Interrupt;
+use super::person::Person;
+use super::services::{Errand, Services};
+use super::world::{Halt, Outcome, Reply, Task, Work, World};
+use crate::machine::{CallId, Machine, Request, Run};
+
+pub struct Live<'a> {
+    machine: &'a Machine,
+    services: &'a Services,
+    person: &'a Person,
+    runtime: &'a Runtime,
+    interrupt: &'a Interrupt,
+    under_way: FuturesUnordered<LocalBoxFuture<'a, (CallId, Finished)>>,
+    /// How many of those are questions.
+    questions: usize,
+    /// When the run's time was last read, and what it was.
+    clock: Option<(Instant, Duration)>,
+}
+
+enum Finished {
+    Call(Result<Reply, Halt>),
+    Question(Option<Reply>),
+    Sleep,
+}
+
+impl<'a> Live<'a> {
+    pub fn new(
+        machine: &'a Machine,
+        services: &'a Services,
+        person: &'a Person,
+        runtime: &'a Runtime,
+        interrupt: &'a Interrupt,
+    ) -> Self {
+        let under_way = FuturesUnordered::new();
+        Self { machine, services, person, runtime, interrupt, under_way, questions: 0, clock: None }
+    }
+
+    fn call(&self, request: Request) -> LocalBoxFuture<'a, Finished> {
+        let Self { machine, services, .. } = *self;
+        let call = async move {
+            let reply = services.serve(&Errand::new(machine, &request)).await?;
+            Ok(reply.adapted(request.call(machine)))
+        };
+        call.map(Finished::Call).boxed_local()
+    }
+
+    fn ask(&self, request: Request) -> LocalBoxFuture<'a, Finished> {
+        let Self { machine, person, .. } = *self;
+        async move { Finished::Question(person.ask(machine, &request).await) }.boxed_local()
+    }
+}
+
+impl World for Live<'_> {
+    fn start(&mut self, task: &Task) -> Result<(), Halt> {
+        let work = match &task.work {
+            Work::Call(request) if task.question(self.machine).is_some() => {
+                self.questions += 1;
+                self.ask(request.clone())
+            }
+            Work::Call(request) => self.call(request.clone()),
+            &Work::Sleep { milliseconds } => {
+                async move { tokio::time::sleep(Duration::from_millis(milliseconds)).await }
+                    .map(|()| Finished::Sleep)
+                    .boxed_local()
+            }
+        };
+        let id = task.id;
+        self.under_way.push(work.map(move |finished| (id, finished)).boxed_local());
+        Ok(())
+    }
+
+    fn next(&mut self, _run: &Run, now: u64) -> Result<Outcome, Halt> {
+        loop {
+            let (read_at, mut time) = self.clock.unwrap_or((Instant::now(), Duration::ZERO));
+            let is_paused = self.under_way.len() == self.questions;
+            let finished = self.runtime.block_on(self.interrupt.unless(self.under_way.next()));
+            let (id, finished) = finished.ok_or(Halt::Interrupted)?.ok_or(Halt::Unanswered)?;
+            let instant = Instant::now();
+            time = time.max(Duration::from_millis(now));
+            if !is_paused {
+                time += instant - read_at;
+            }
+            self.clock = Some((instant, time));
+            let reply = match finished {
+                Finished::Call(reply) => Some(reply?),
+                Finished::Sleep => None,
+                Finished::Question(answer) => {
+                    self.questions -= 1;
+                    let Some(answer) = answer else { continue };
+                    Some(answer)
+                }
+            };
+            return Ok(Outcome { id, at: time.as_millis() as u64, reply });
+        }
+    }
+}
+
+impl Drop for Live<'_> {
+    /// A call that is dropped tells its server so, for which it needs the runtime.
+    fn drop(&mut self) {
+        let _inside = self.runtime.enter();
+        self.under_way.clear();
+    }
+}

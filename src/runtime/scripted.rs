@@ -1,0 +1,132 @@
+//! A world of scripted replies on a virtual clock: nothing leaves the machine, and nothing waits.
+
+use std::collections::{BTreeMap, VecDeque};
+
+use super::driver::Driver;
+use super::interrupt::Interrupt;
+use super::journal::Journal;
+use super::replies::{Replies, Timed};
+use super::report::Report;
+use super::sandbox::{self, Sandbox};
+use super::world::{Halt, Outcome, Reply, Task, Work, World};
+use crate::ir::{Callee, Code, Record, Value};
+use crate::machine::{CallId, Machine, Request, Run};
+
+pub struct Scripted<'m> {
+    machine: &'m Machine,
+    replies: Replies,
+    /// What `--answer` gave; they come before the replies.
+    answers: VecDeque<String>,
+    /// By when they finish, then by when they started.
+    under_way: BTreeMap<(u64, u64), (CallId, Coming<'m>)>,
+    started: u64,
+    interrupt: Interrupt,
+    // Dropped before the runtime that its processes belong to.
+    sandbox: Sandbox,
+    runtime: tokio::runtime::Runtime,
+}
+
+enum Coming<'m> {
+    Known(Option<Reply>),
+    Code(&'m Code, Request),
+}
+
+/// Runs a machine in this process on the content of a replies file. It fails only if the inputs or
+/// the replies are malformed. `$options` is the caller's to apply, before it compiles the machine.
+pub fn run_scripted<'m>(
+    machine: &'m Machine,
+    inputs: &Record,
+    replies: &Value,
+    sandbox: sandbox::Options,
+) -> Result<Report<'m>, String> {
+    let (run, interrupt) = (Run::start(machine, inputs)?, Interrupt::default());
+    let replies = Replies::from_value(replies)?;
+    let mut world = Scripted::new(machine, replies, Vec::new(), Sandbox::new(sandbox), interrupt.clone())
+        .map_err(|why| why.to_string())?;
+    let driver = Driver {
+        machine,
+        world: &mut world,
+        journal: &mut Journal::default(),
+        watcher: &mut Vec::new(),
+        interrupt: &interrupt,
+        keeps_history: true,
+    };
+    Ok(driver.drive(run).report)
+}
+
+impl<'m> Scripted<'m> {
+    pub fn new(
+        machine: &'m Machine,
+        replies: Replies,
+        answers: Vec<String>,
+        sandbox: Sandbox,
+        interrupt: Interrupt,
+    ) -> std::io::Result<Self> {
+        Ok(Self {
+            machine,
+            replies,
+            answers: answers.into(),
+            under_way: BTreeMap::new(),
+            started: 0,
+            interrupt,
+            sandbox,
+            runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()?,
+        })
+    }
+
+    /// How long a call takes and what it gives, or `None` for a question that has no answer.
+    fn plan(&mut self, request: &Request) -> Result<Option<(u64, Coming<'m>)>, Halt> {
+        let call = request.call(self.machine);
+        let at_once = |reply| Ok(Some((0, Coming::Known(Some(reply)))));
+        let callee = call.map(|call| &call.callee);
+        if callee == Some(&Callee::Person)
+            && let Some(answer) = self.answers.pop_front()
+        {
+            return at_once(Reply::of_person(answer, call));
+        }
+        if let Some(Timed { reply, milliseconds }) = self.replies.take(self.machine, request) {
+            return Ok(Some((milliseconds, Coming::Known(Some(reply)))));
+        }
+        match (call.and_then(|call| call.unscripted.clone()), callee) {
+            (Some(value), _) => at_once(Ok(value).into()),
+            (None, Some(Callee::Code(code))) => Ok(Some((0, Coming::Code(code, request.clone())))),
+            (None, Some(Callee::Person)) => Ok(None),
+            (None, _) => Err(Halt::NoReply(self.replies.why_none(self.machine, request))),
+        }
+    }
+
+    fn run_code(&self, code: &Code, request: &Request) -> Result<Reply, Halt> {
+        let running = self.interrupt.unless(Reply::of_code(&self.sandbox, code, request));
+        match self.runtime.block_on(running).ok_or(Halt::Interrupted)? {
+            Ok(reply) => Ok(reply.adapted(request.call(self.machine))),
+            Err(why) => Err(Halt::cannot_run(request.key(self.machine), why)),
+        }
+    }
+}
+
+impl World for Scripted<'_> {
+    fn start(&mut self, task: &Task) -> Result<(), Halt> {
+        let planned = match &task.work {
+            Work::Call(request) => self.plan(request)?,
+            Work::Sleep { milliseconds } => Some((*milliseconds, Coming::Known(None))),
+        };
+        if let Some((milliseconds, coming)) = planned {
+            self.started += 1;
+            self.under_way.insert((task.since.saturating_add(milliseconds), self.started), (task.id, coming));
+        }
+        Ok(())
+    }
+
+    fn next(&mut self, _run: &Run, now: u64) -> Result<Outcome, Halt> {
+        let ((at, _), (id, coming)) = self.under_way.pop_first().ok_or(Halt::Unanswered)?;
+        let reply = match coming {
+            Coming::Known(reply) => reply,
+            Coming::Code(code, request) => Some(self.run_code(code, &request)?),
+        };
+        Ok(Outcome { id, at: at.max(now), reply })
+    }
+
+    fn is_ready(&self) -> bool {
+        !matches!(self.under_way.first_key_value(), Some((_, (_, Coming::Code(..)))))
+    }
+}
