@@ -22,7 +22,8 @@ impl Web {
     pub fn client(&self, url: &Url) -> Result<Client, String> {
         let is_secure = url.scheme() == "https";
         let build = || {
-            _ = rustls::crypto::ring::default_provider().install_default();
+            // reqwest needs a process-wide provider; this installs the one that rustls was built with.
+            _ = rustls::ClientConfig::builder();
             let within_origin = redirect::Policy::custom(|attempt| match attempt.previous() {
                 earlier if earlier.len() > MAX_REDIRECTS => attempt.error("too many redirects"),
                 [first, ..] if first.origin() == attempt.url().origin() => attempt.follow(),
