@@ -18,9 +18,11 @@ struct Texts {
 impl Texts {
     fn add_embedded(&mut self, node: Node) {
         let code = node.at("code");
-        let python = code.at("value").str().or(code.str().filter(|_| node.at("code_language").text() == "python3"));
+        let python =
+            code.at("value").str().or(code.str().filter(|_| node.at("code_language").text() == "python3"));
         self.python.extend(python.map(String::from));
-        self.jinja.extend(["condition", "template"].iter().filter_map(|key| node.at(key).str()).map(String::from));
+        self.jinja
+            .extend(["condition", "template"].iter().filter_map(|key| node.at(key).str()).map(String::from));
         node.items().chain(node.entries().map(|(_, value)| value)).for_each(|child| self.add_embedded(child));
     }
 
