@@ -1,8 +1,35 @@
-//! ELITEA pipelines.
+//! ELITEA pipelines. `spec/elitea.md` says how they are read, and what the platform does with them.
 
-use super::{Context, Document};
+pub mod catalog;
+mod edges;
+mod fstring;
+mod history;
+mod index;
+mod keys;
+mod literal;
+mod lowering;
+mod mapping;
+mod nodes;
+mod pauses;
+mod pipeline;
+mod route_names;
+mod routing;
+mod state;
+mod step;
+mod template;
+mod tools;
+mod variables;
+pub mod wrapper;
+
+use super::{Context, Document, Format};
+pub use crate::ir::op::pipeline::clean;
 use crate::source::Source;
 
-pub fn read(_source: &Source, _context: &Context) -> Option<Document> {
-    None
+pub fn read(source: &Source, context: &Context) -> Option<Document> {
+    let mut document = Document::new(Format::Elitea);
+    let faults = wrapper::unwrap(source, &mut |pipeline| {
+        lowering::Lowering::new(source, context, pipeline).lower(&mut document);
+    })?;
+    document.findings.extend(faults);
+    Some(document)
 }

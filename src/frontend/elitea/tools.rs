@@ -1,0 +1,277 @@
+//! Which tool a node calls, what that tool takes, and what its failure leaves behind.
+
+use std::sync::Arc;
+
+use super::catalog::{self, fold};
+use super::clean;
+use super::lowering::{Lowering, fix, safe_fix};
+use super::step::{StepKind, has_substitution};
+use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::frontend::tree::Node;
+use crate::ir::{
+    Argument, Call, Callee, Contract, Expr, Op, Parameter, Signature, Statement, Tool, Type, Value,
+};
+use crate::source::Span;
+
+/// An agent asks its model at most as often as its own step limit allows, which is this by default.
+const AGENT_TURNS: u32 = 25;
+
+pub(super) struct Callable {
+    pub tool: Tool,
+    pub is_agent: bool,
+    pub signature: Option<Arc<Signature>>,
+    pub span: Span,
+}
+
+impl Callable {
+    pub fn call(&self, key: String, arguments: Vec<Argument>, result: crate::ir::VarId) -> Call {
+        let tool = self.tool.clone();
+        let callee =
+            if self.is_agent { Callee::Agent { tool, turns: Some(AGENT_TURNS) } } else { Callee::Tool(tool) };
+        Call::new(callee, key, arguments, result)
+    }
+
+    pub fn contract(&self, written_in: &'static str, if_missing: &'static str) -> Option<Contract> {
+        let signature = self.signature.clone()?;
+        Some(Contract { signature, span: self.span, if_missing, if_unknown: "it is dropped", written_in })
+    }
+}
+
+pub(super) fn tool_named(name: &str, toolkit: Option<&str>) -> Tool {
+    let name = clean(name).into_owned();
+    Tool { toolkit: toolkit.map(String::from), label: name.clone(), name }
+}
+
+fn agent_signature(name: &str) -> Arc<Signature> {
+    let task = Parameter { name: "task".into(), ty: Type::Str, required: true, span: None };
+    Arc::new(Signature { name: name.into(), parameters: vec![task], is_open: true, returns: Type::Any })
+}
+
+impl<'a> Lowering<'a> {
+    /// The tool under `key`, which is `tool` or `loop_tool`, whose arguments are the keys of `mapping`.
+    /// Gives none if the node cannot be built.
+    pub fn callable(&mut self, key: &str, mapping: Node) -> Option<Callable> {
+        let (kind, written) = (self.step().kind, self.field(key));
+        let toolkit_key = format!("{key}kit");
+        let (named, meant) =
+            (self.step().node.entry(&format!("{toolkit_key}_name")), self.step().node.entry(&toolkit_key));
+        let meant = meant.filter(|(_, value)| value.is_truthy() && value.str().is_some());
+        if clean(written.text()).is_empty() || written.str().is_none() {
+            return match meant.filter(|_| matches!(kind, StepKind::Loop | StepKind::LoopFromTool)) {
+                Some((toolkit_key, agent)) => Some(self.documented_agent(key, toolkit_key, agent)),
+                None => {
+                    self.report_no_tool(key, meant);
+                    None
+                }
+            };
+        }
+        if self.is_unconnected(written.text()) {
+            if self.needs_its_tool() {
+                self.refusal.get_or_insert_with(|| format!("the tool `{}` is not connected", written.text()));
+            }
+            return None;
+        }
+        let named = named.filter(|(_, value)| value.is_truthy());
+        let toolkit = named.or(meant).map(|(_, value)| value.text());
+        let tool = tool_named(written.text(), toolkit);
+        let is_agent = kind == StepKind::Agent;
+        let signature = if is_agent { None } else { self.signature(&tool, written, mapping) };
+        let unread = if self.needs_its_tool() { meant.filter(|_| named.is_none()) } else { named.or(meant) };
+        if let Some((key, value)) = unread.filter(|_| !is_agent) {
+            self.report_unread_toolkit(key, value, &tool);
+        }
+        if let Some(signature) = signature.as_ref().filter(|_| self.context.wants_index) {
+            let position = self.position();
+            self.steps[position].parameters =
+                signature.parameters.iter().map(|each| each.name.clone()).collect();
+        }
+        Some(Callable { tool, is_agent, signature, span: written.span() })
+    }
+
+    /// Whether the platform refuses the node without its tool, as opposed to dropping it.
+    fn needs_its_tool(&self) -> bool {
+        matches!(self.step().kind, StepKind::Toolkit | StepKind::Mcp | StepKind::Agent)
+    }
+
+    pub fn is_unconnected(&self, tool: &str) -> bool {
+        let missing = self.context.options.get("missing_tools").and_then(Value::as_list).unwrap_or_default();
+        missing.iter().filter_map(Value::as_str).any(|name| clean(name) == clean(tool))
+    }
+
+    fn documented_agent(&mut self, key: &str, toolkit_key: Node, agent: Node) -> Callable {
+        let name = agent.text();
+        let message = format!("ELITEA does not read `{}`, so it cannot build this node", toolkit_key.text());
+        let edit = match self.step().node.get(key) {
+            Some(empty) => empty.replace(name),
+            None => toolkit_key.replace(key),
+        };
+        let finding = Finding::new(Rule::PlatformMismatch, toolkit_key.span(), message)
+            .label("`wfc` calls the agent, as ELITEA's manual says")
+            .help(format!("name the agent under `{key}`"))
+            .fix(safe_fix(format!("name the agent under `{key}`"), edit));
+        self.report(finding);
+        self.assume("a loop's `toolkit` or `loop_toolkit` names the agent that it calls");
+        let tool = tool_named(name, None);
+        let listed = self.context.catalog.having(&tool.name).chain(self.context.catalog.having(name)).next();
+        let signature = listed.map_or_else(|| agent_signature(name), |(_, signature)| signature.clone());
+        Callable { tool, is_agent: true, signature: Some(signature), span: agent.span() }
+    }
+
+    fn report_no_tool(&mut self, key: &str, meant: Option<(Node, Node)>) {
+        let (step, is_refused) = (self.step(), self.needs_its_tool() || self.step().way_out().is_some());
+        let outcome = if is_refused { "" } else { ", so it is dropped and a run ends at it" };
+        let finding =
+            Finding::new(Rule::InvalidNode, step.span(), format!("`{}` has no `{key}`{outcome}", step.id));
+        let finding = match meant {
+            _ if step.node.get("type").is_none() => {
+                finding.help("give the node a `type`; with none it is a `function`, which calls a tool")
+            }
+            Some((written, _)) if step.kind == StepKind::Agent => {
+                finding.help(format!("name the agent under `tool`, not `{}`", written.text()))
+            }
+            _ => finding.help(format!("name what it calls under `{key}`")),
+        };
+        if is_refused { self.refuse(finding) } else { self.report(finding) }
+    }
+
+    fn report_unread_toolkit(&mut self, key: Node, toolkit: Node, tool: &Tool) {
+        let is_other = |name: &str| fold(name) != fold(toolkit.text());
+        let in_file = self
+            .steps
+            .iter()
+            .take(MOST_STEPS_COMPARED)
+            .map(|step| step.node)
+            .filter(|node| clean(node.at("tool").text()) == tool.name);
+        let mut others =
+            in_file.filter_map(|node| node.at("toolkit_name").str().or(node.at("toolkit").str()));
+        let is_shared = others.any(is_other) || self.context.catalog.having(&tool.name).count() > 1;
+        let can_choose = self.needs_its_tool();
+        // The editor writes `toolkit_name` on every node that calls a tool.
+        if !is_shared && key.text().ends_with("_name") {
+            return;
+        }
+        let message = format!(
+            "`{}` is not read, so the first toolkit that has a `{}` is called",
+            key.text(),
+            tool.name
+        );
+        let finding = Finding::new(Rule::IgnoredKey, key.span(), message).severity(if is_shared {
+            Severity::Warning
+        } else {
+            Severity::Note
+        });
+        self.report(match can_choose {
+            true => finding
+                .help("did you mean `toolkit_name`?")
+                .fix(fix("change it to `toolkit_name`", [key.replace("toolkit_name")])),
+            false => {
+                finding.help("attach only one toolkit that has this tool, or call it from a toolkit node")
+            }
+        });
+    }
+
+    /// From `--tools` if that has the tool, else from ELITEA's own toolkits.
+    fn signature(&mut self, tool: &Tool, written: Node, mapping: Node) -> Option<Arc<Signature>> {
+        let (given, name) = (&self.context.catalog, tool.toolkit.as_deref().unwrap_or(""));
+        let ty = self.toolkit_types.get(&fold(name)).copied();
+        let has_name = |each: &&Arc<Signature>| clean(&each.name) == tool.name;
+        if let Some(toolkit) = catalog::toolkit_named(given, name).or(ty.and_then(|ty| given.toolkit(ty))) {
+            let found = toolkit.tools.iter().find(has_name).cloned();
+            if found.is_none() && !has_substitution(written.text()) {
+                let known = toolkit.tools.iter().map(|each| each.name.as_str());
+                let finding = Finding::new(
+                    Rule::InvalidNode,
+                    written.span(),
+                    format!("`{name}` has no tool `{}`, so the node cannot be built", tool.name),
+                );
+                self.report(match words::closest(&tool.name, known.clone()) {
+                    Some(meant) => finding.help(format!("did you mean `{meant}`?")),
+                    None => finding.help(format!("call {}", words::names(known, "or"))),
+                });
+            }
+            return found;
+        }
+        let listed = given.toolkits.iter().filter_map(|toolkit| toolkit.tools.iter().find(has_name).cloned());
+        catalog::common(listed.collect()).or_else(|| self.built_in(tool, ty, mapping))
+    }
+
+    fn built_in(&self, tool: &Tool, ty: Option<&str>, mapping: Node) -> Option<Arc<Signature>> {
+        let name = fold(tool.toolkit.as_deref().unwrap_or("")).replace('-', "");
+        let mut candidates: Vec<_> =
+            catalog::built_in(&tool.name).filter(|_| self.step().kind != StepKind::Mcp).collect();
+        let is_lacking = |signature: &Signature| {
+            signature.parameters.iter().any(|each| each.required && mapping.get(&each.name).is_none())
+        };
+        let is_hinted = |toolkit: &str| name.contains(&fold(toolkit));
+        if let Some(ty) = ty {
+            candidates.retain(|(toolkit, _)| *toolkit == ty);
+        } else if candidates.iter().any(|(toolkit, _)| fold(toolkit) == name) {
+            candidates.retain(|(toolkit, _)| fold(toolkit) == name);
+        } else if candidates.iter().all(|(_, each)| is_lacking(each))
+            && candidates.iter().any(|(toolkit, _)| is_hinted(toolkit))
+        {
+            // The call fails with every toolkit, so the name only decides which parameter is named.
+            candidates.retain(|(toolkit, _)| is_hinted(toolkit));
+        }
+        catalog::common(candidates.into_iter().map(|(_, signature)| signature.into()).collect())
+    }
+
+    /// What the platform makes a failed tool give, unless a replies file asks for `raw_errors`.
+    pub fn error_as_result(&self, tool: &Tool) -> Option<Expr> {
+        let parts = [
+            Expr::constant(format!("Tool '{}' failed.\n\nError: ", tool.name)),
+            self.temporaries.error.into(),
+            Expr::constant(
+                "\n\nPlease check the input parameters and try again, or use an alternative approach.",
+            ),
+        ];
+        (!self.context.options.get("raw_errors").is_some_and(Value::is_truthy))
+            .then(|| Expr::op(Op::Text, parts))
+    }
+
+    /// Sets `last_tool_outcome` and `tool_outcomes`, for a success or for a failure with this message.
+    pub fn outcome(&self, tool: &str, failure: Option<Expr>) -> Vec<Statement> {
+        let (last, all) = (self.state.known("last_tool_outcome"), self.state.known("tool_outcomes"));
+        if last.or(all).is_none() {
+            return Vec::new();
+        }
+        let text = |if_failed: Value, otherwise: Value| {
+            Expr::constant(if failure.is_some() { if_failed } else { otherwise })
+        };
+        let null = || Expr::constant(Value::Null);
+        // How the platform classes a failure rests on the tool's own exception.
+        let unclassed = |value: Value| {
+            if failure.is_some() {
+                super::lowering::opaque(Expr::constant(value))
+            } else {
+                Expr::constant(value)
+            }
+        };
+        let outcome = Expr::record([
+            ("status", if failure.is_some() { Expr::constant("error") } else { self.status_of_success() }),
+            ("message", failure.clone().unwrap_or(Expr::constant(""))),
+            ("tool_name", Expr::constant(tool)),
+            ("error_class", unclassed(Value::Null)),
+            ("retriable", unclassed(false.into())),
+            ("retry_after", unclassed(Value::Null)),
+            ("exception_type", text("RuntimeError".into(), Value::Null)),
+            ("toolkit_type", null()),
+            ("truncated", Expr::constant(false)),
+            ("original_size", null()),
+        ]);
+        let added = |all| {
+            Expr::op(Op::Merge, [Expr::from(all), Expr::record([(clean(self.step().id), outcome.clone())])])
+        };
+        let sets = all.map(|all| Statement::Set(all, added(all))).into_iter();
+        sets.chain(last.map(|last| Statement::Set(last, outcome.clone()))).collect()
+    }
+
+    /// A run here never cuts a long result, but no route for that may be called dead.
+    fn status_of_success(&self) -> Expr {
+        let is_cut = super::lowering::opaque(Expr::constant(false));
+        Expr::choose(is_cut, Expr::constant("truncated"), Expr::constant("success"))
+    }
+}
+
+/// Beyond this many, a file with an unread toolkit on every node would take quadratic time.
+const MOST_STEPS_COMPARED: usize = 500;
