@@ -1,11 +1,8 @@
 //! Python, parsed and summarised.
 
-#[path = "../code/mod.rs"]
-pub mod code;
-
+pub use super::code::{KeyRead, Main, Name, Parameter, Program, ResultKey, Shape};
 use crate::ir::{CodeForm, Expr, Language};
 use crate::source::Snippet;
-pub use code::{KeyRead, Main, Name, Parameter, Program, ResultKey, Shape};
 
 /// Reads a program that is given these arguments.
 pub fn read(_snippet: &Snippet, form: CodeForm, arguments: &[(&str, Expr)]) -> Program {

@@ -1,0 +1,184 @@
+//! Values to and from minijinja, and those of its filters and methods that agree with Jinja2's.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+
+use indexmap::IndexMap;
+use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, ValueKind};
+use minijinja::{Environment, Error, ErrorKind, State, Value as Foreign};
+
+use super::arguments::Arguments;
+use crate::ir::{Evaluated, Record, Value};
+
+/// About one for each instruction and each value converted.
+pub(super) const FUEL: u64 = 30_000_000;
+
+/// Bounds how deep lists can be put into each other, as freeing them recurses.
+pub(super) const FUEL_FOR_A_CONTAINER: u64 = 100;
+
+/// A list that holds itself is deeper than any limit.
+const MAX_DEPTH: usize = 200;
+
+/// A list that a template may change in place, as Python's.
+#[derive(Debug)]
+pub(super) struct List(Mutex<Vec<Foreign>>);
+
+#[derive(Debug)]
+pub(super) struct Dict(Mutex<IndexMap<Foreign, Foreign>>);
+
+impl List {
+    pub fn of(items: impl IntoIterator<Item = Foreign>) -> Foreign {
+        Foreign::from_object(Self(Mutex::new(items.into_iter().collect())))
+    }
+
+    pub fn items(&self) -> MutexGuard<'_, Vec<Foreign>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Dict {
+    pub fn of(fields: impl IntoIterator<Item = (Foreign, Foreign)>) -> Foreign {
+        Foreign::from_object(Self(Mutex::new(fields.into_iter().collect())))
+    }
+
+    pub fn fields(&self) -> MutexGuard<'_, IndexMap<Foreign, Foreign>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl Object for List {
+    fn repr(self: &Arc<Self>) -> ObjectRepr {
+        ObjectRepr::Seq
+    }
+
+    fn get_value(self: &Arc<Self>, key: &Foreign) -> Option<Foreign> {
+        self.items().get(key.as_usize()?).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Seq(self.items().len())
+    }
+
+    fn render(self: &Arc<Self>, out: &mut fmt::Formatter) -> fmt::Result {
+        print(Foreign::from_dyn_object(self.clone()), out)
+    }
+}
+
+impl Object for Dict {
+    fn get_value(self: &Arc<Self>, key: &Foreign) -> Option<Foreign> {
+        self.fields().get(as_key(key).ok()?).cloned()
+    }
+
+    fn enumerate(self: &Arc<Self>) -> Enumerator {
+        Enumerator::Values(self.fields().keys().cloned().collect())
+    }
+
+    fn enumerator_len(self: &Arc<Self>) -> Option<usize> {
+        Some(self.fields().len())
+    }
+
+    fn render(self: &Arc<Self>, out: &mut fmt::Formatter) -> fmt::Result {
+        print(Foreign::from_dyn_object(self.clone()), out)
+    }
+}
+
+fn print(value: Foreign, out: &mut fmt::Formatter) -> fmt::Result {
+    out.write_str(&take(&STOCK.empty_state(), &value).map_or("...".into(), |value| value.python_repr()))
+}
+
+pub(super) fn as_key(key: &Foreign) -> Result<&Foreign, Error> {
+    if key.as_object().is_none() { Ok(key) } else { Err(failure("a list or dict cannot be a key")) }
+}
+
+pub(super) fn failure(why: impl Into<String>) -> Error {
+    Error::new(ErrorKind::InvalidOperation, why.into())
+}
+
+pub(super) fn why(error: Error) -> String {
+    match error.kind() {
+        ErrorKind::OutOfFuel => "the template does too much work, and is stopped".into(),
+        kind => error.detail().map_or_else(|| kind.to_string(), String::from),
+    }
+}
+
+pub(super) fn give(value: &Value) -> Foreign {
+    match value {
+        Value::Unset => Foreign::UNDEFINED,
+        Value::Null => ().into(),
+        Value::Bool(value) => (*value).into(),
+        Value::Int(value) => (*value).into(),
+        Value::Float(value) => (*value).into(),
+        Value::Str(text) => text.as_str().into(),
+        Value::List(items) => List::of(items.iter().map(give)),
+        Value::Record(fields) => {
+            Dict::of(fields.iter().map(|(key, field)| (key.as_str().into(), give(field))))
+        }
+    }
+}
+
+pub(super) fn take(state: &State, value: &Foreign) -> Result<Value, Error> {
+    take_at(0, state, value)
+}
+
+fn take_at(depth: usize, state: &State, value: &Foreign) -> Result<Value, Error> {
+    if depth > MAX_DEPTH {
+        return Err(failure("a value is nested too deeply"));
+    }
+    state.consume_fuel(1 + value.as_str().map_or(0, str::len) as u64 / 16)?;
+    let inner = |value: &Foreign| take_at(depth + 1, state, value);
+    Ok(match value.kind() {
+        ValueKind::Undefined => Value::Unset,
+        ValueKind::None => Value::Null,
+        ValueKind::Bool => value.is_true().into(),
+        ValueKind::Number => match value.as_i64().filter(|_| value.is_integer()) {
+            Some(whole) => whole.into(),
+            None => f64::try_from(value.clone())?.into(),
+        },
+        ValueKind::Seq | ValueKind::Iterable => {
+            value.try_iter()?.map(|item| inner(&item)).collect::<Result<Vec<_>, _>>()?.into()
+        }
+        ValueKind::Map => {
+            let field = |key: Foreign| Ok((key.to_string(), inner(&value.get_item(&key)?)?));
+            value.try_iter()?.map(field).collect::<Result<Record, Error>>()?.into()
+        }
+        _ => value.to_string().into(),
+    })
+}
+
+static STOCK: LazyLock<Environment> = LazyLock::new(|| {
+    let mut environment = Environment::new();
+    minijinja_contrib::add_to_environment(&mut environment);
+    environment.set_fuel(Some(FUEL));
+    environment
+});
+
+fn stock(
+    arguments: Arguments,
+    call: impl FnOnce(&mut State, Vec<Foreign>) -> Result<Foreign, Error>,
+) -> Evaluated {
+    let mut given: Vec<_> = arguments.positional.iter().map(give).collect();
+    if arguments.named().next().is_some() {
+        given.push(arguments.named().map(|(name, value)| (name, give(value))).collect::<Kwargs>().into());
+    }
+    let mut state = STOCK.empty_state();
+    call(&mut state, given).and_then(|result| take(&state, &result)).map_err(why)
+}
+
+pub(super) fn stock_filter(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
+    match name {
+        "urlize" | "xmlattr" => Err(format!("wfc cannot run the filter `{name}`")),
+        _ if !super::FILTERS.contains(&name) => Err(format!("there is no filter named `{name}`")),
+        _ => stock(arguments, |state, given| state.apply_filter(name, &[vec![give(value)], given].concat())),
+    }
+}
+
+pub(super) fn stock_method(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
+    stock(arguments, |state, given| {
+        minijinja_contrib::pycompat::unknown_method_callback(state, &give(value), name, &given).map_err(
+            |error| match error.kind() {
+                ErrorKind::UnknownMethod => failure(format!("{} has no method `{name}`", value.kind())),
+                _ => error,
+            },
+        )
+    })
+}

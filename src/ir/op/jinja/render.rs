@@ -1,0 +1,160 @@
+//! Runs on minijinja a template that has macros, namespaces or lists that it changes.
+//!
+//! minijinja's operators and filters accept much that Jinja2 refuses. So the front end writes each
+//! as a call of one of our own, and minijinja is left only the flow of control.
+
+use std::sync::{Arc, OnceLock};
+
+use minijinja::value::{Rest, ValueKind, ValueOrKwargs};
+use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Value as Foreign};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+
+use super::bridge::{self, Dict, FUEL_FOR_A_CONTAINER, List, as_key, failure, give, take};
+use super::{JinjaOp, Role, in_place, methods, sequences, wording};
+use crate::ir::op::arithmetic::text_fits;
+use crate::ir::{Evaluated, Kinds, Op, Record, Value};
+
+const NAME: &str = "template";
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
+pub struct Render {
+    /// Jinja, whose only filters are `op(index, operand…)`, `list`, `dict`, `iterable` and `safe`.
+    source: String,
+    ops: Vec<Op>,
+    /// The name of each operand.
+    names: Vec<String>,
+    #[serde(skip)]
+    compiled: Compiled,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Compiled(Arc<OnceLock<Result<Environment<'static>, String>>>);
+
+/// It follows from the other fields.
+impl PartialEq for Compiled {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
+}
+
+impl Render {
+    pub fn new(source: String, ops: Vec<Op>, names: Vec<String>) -> Self {
+        Self { source, ops, names, compiled: Compiled::default() }
+    }
+
+    pub(super) fn apply(&self, operands: &[Value]) -> Evaluated {
+        let environment = self.compiled.0.get_or_init(|| self.compile().map_err(bridge::why)).as_ref()?;
+        let given = self.names.iter().zip(operands).filter(|(_, value)| value.is_set());
+        let context = Foreign::from_pairs(given.map(|(name, value)| (name.as_str(), give(value))));
+        let text = environment.get_template(NAME).and_then(|template| template.render(context));
+        let text = text.map_err(bridge::why)?;
+        text_fits(text.len())?;
+        Ok(text.into())
+    }
+
+    fn compile(&self) -> Result<Environment<'static>, Error> {
+        let mut environment = Environment::empty();
+        environment.set_fuel(Some(bridge::FUEL));
+        environment.set_formatter(emit);
+        environment.set_unknown_method_callback(method);
+        let ops = self.ops.clone();
+        environment.add_filter(
+            "op",
+            move |state: &State, subject: Foreign, index: usize, rest: Rest<ValueOrKwargs>| {
+                let op = ops.get(index).ok_or_else(|| failure("the machine names no such operator"))?;
+                apply(state, op, &subject, &rest.into_values())
+            },
+        );
+        environment.add_filter("list", list);
+        environment.add_filter("dict", dict);
+        environment.add_filter("iterable", iterable);
+        environment.add_filter("safe", minijinja::filters::safe);
+        environment.add_function("range", minijinja::functions::range);
+        environment.add_function("dict", |state: &State, given: Rest<ValueOrKwargs>| {
+            let made = Dict::of([]);
+            in_place::apply(state, &made, "update", &given.into_values()).map(|_| made)
+        });
+        environment.add_function("namespace", minijinja::functions::namespace);
+        environment.add_function("joiner", minijinja_contrib::globals::joiner);
+        environment
+            .add_function("cycler", |items: Rest<Foreign>| minijinja_contrib::globals::cycler(items.0));
+        environment.add_template_owned(NAME, self.source.clone())?;
+        Ok(environment)
+    }
+}
+
+fn emit(out: &mut Output, state: &mut State, value: &Foreign) -> Result<(), Error> {
+    let taken = take(state, value)?;
+    let text = taken.python_text();
+    let is_plain = value.is_safe() || matches!(state.auto_escape(), AutoEscape::None);
+    Ok(if is_plain { out.write_str(&text) } else { out.write_str(&wording::escape(&text)) }?)
+}
+
+fn apply(state: &State, op: &Op, subject: &Foreign, arguments: &[Foreign]) -> Result<Foreign, Error> {
+    // Converting a list only to count it would make a loop quadratic.
+    if let (Op::Len, Some(length)) = (op, subject.len()) {
+        return Ok(length.into());
+    }
+    if let Op::Is(kinds) = op
+        && matches!(subject.kind(), ValueKind::Seq | ValueKind::Map)
+    {
+        let like = if subject.kind() == ValueKind::Seq { Kinds::LIST } else { Kinds::RECORD };
+        return Ok(kinds.meets(like).into());
+    }
+    // A namespace has no methods, and what a dict holds is not to be copied.
+    if let (Op::Jinja(JinjaOp::Attribute), ValueKind::Map, [name]) = (op, subject.kind(), arguments) {
+        let method =
+            methods::attribute(&Record::default().into(), name.as_str().unwrap_or("")).map_err(failure)?;
+        let is_method = method.is_set() && subject.downcast_object_ref::<Dict>().is_some();
+        return if is_method { Ok(give(&method)) } else { subject.get_item(name) };
+    }
+    let mut operands = vec![take(state, subject)?];
+    let mut keywords = Vec::new();
+    for argument in arguments {
+        match take(state, argument)? {
+            Value::Record(named) if argument.is_kwargs() => {
+                keywords.extend(named.keys().cloned());
+                operands.extend(named.values().cloned());
+            }
+            value => operands.push(value),
+        }
+    }
+    let result = match op {
+        Op::Jinja(JinjaOp::Call(call)) => JinjaOp::call(call.role, &call.name, keywords).apply(&operands),
+        _ => op.apply(&operands),
+    };
+    let result = result.map_err(failure)?;
+    let size = result.as_str().map_or(result.as_list().map_or(0, <[_]>::len), |text| text.len() / 16);
+    state.consume_fuel(size as u64)?;
+    Ok(give(&result))
+}
+
+fn list(state: &State, items: Foreign) -> Result<Foreign, Error> {
+    state.consume_fuel(FUEL_FOR_A_CONTAINER)?;
+    Ok(List::of(items.try_iter()?))
+}
+
+/// Takes keys and values in turn.
+fn dict(state: &State, entries: Vec<Foreign>) -> Result<Foreign, Error> {
+    state.consume_fuel(FUEL_FOR_A_CONTAINER)?;
+    let fields = entries.chunks_exact(2).map(|entry| Ok((as_key(&entry[0])?.clone(), entry[1].clone())));
+    Ok(Dict::of(fields.collect::<Result<Vec<_>, Error>>()?))
+}
+
+fn iterable(state: &State, value: Foreign) -> Result<Foreign, Error> {
+    if value.as_object().is_none() {
+        sequences::items(&take(state, &value)?).map_err(failure)?;
+    }
+    Ok(value)
+}
+
+fn method(state: &mut State, subject: &Foreign, name: &str, arguments: &[Foreign]) -> Result<Foreign, Error> {
+    if let Some(result) = in_place::apply(state, subject, name, arguments)? {
+        return Ok(result);
+    }
+    if subject.kind() == ValueKind::Map && !methods::is_method(name) {
+        return Err(ErrorKind::UnknownMethod.into());
+    }
+    apply(state, &JinjaOp::call(Role::Method, name, Vec::new()).into(), subject, arguments)
+}

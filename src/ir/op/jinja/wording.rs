@@ -1,0 +1,171 @@
+//! The filters that give text.
+
+use std::fmt::Write;
+
+use super::arguments::{Arguments, text};
+use super::{bridge, methods};
+use crate::ir::op::arithmetic::text_fits;
+use crate::ir::{Evaluated, Op, Value};
+
+/// Gives `None` if it has no filter of this name. `written` is `value` as Python's `str` gives it.
+pub(super) fn filter(
+    name: &str,
+    written: &str,
+    value: &Value,
+    arguments: Arguments,
+) -> Result<Option<Value>, String> {
+    let method =
+        |name, arguments: &[Value]| methods::apply(name, &written.into(), Arguments::positional(arguments));
+    let as_text =
+        |position, name| Ok::<_, String>(Value::from(&*arguments.required(position, name)?.python_text()));
+    Ok(Some(match name {
+        "string" | "safe" => written.into(),
+        "lower" | "upper" | "capitalize" => method(name, &[])?,
+        "trim" => method("strip", arguments.given(0, "chars").cloned().as_slice())?,
+        "center" => method(name, &[arguments.integer(0, "width", 80)?.into()])?,
+        "replace" => method(
+            name,
+            &[as_text(0, "old")?, as_text(1, "new")?, arguments.integer(2, "count", -1)?.into()],
+        )?,
+        "title" => {
+            methods::title(written, |character| character.is_whitespace() || "-({[<".contains(character))
+                .into()
+        }
+        "e" | "escape" | "forceescape" => escape(written).into(),
+        "wordcount" => {
+            let is_gap = |character: char| !character.is_alphanumeric() && character != '_';
+            written.split(is_gap).filter(|word| !word.is_empty()).count().into()
+        }
+        "format" => bridge::stock_filter(name, &written.into(), arguments)?,
+        "urlencode" if value.as_record().is_none() => bridge::stock_filter(name, &written.into(), arguments)?,
+        "wordwrap" => {
+            let options = [
+                arguments.integer(0, "width", 79)?.into(),
+                arguments.get(1, "break_long_words").is_none_or(Value::is_truthy).into(),
+                arguments.given(2, "wrapstring").cloned().unwrap_or("\n".into()),
+            ];
+            let keywords = ["width", "break_long_words", "wrapstring"].map(String::from);
+            bridge::stock_filter(name, &text(value)?.into(), Arguments::new(&options, &keywords))?
+        }
+        "indent" => indent(text(value)?, arguments)?,
+        "truncate" => truncate(value, arguments)?,
+        "pprint" => with_sorted_keys(value).python_repr().into(),
+        "tojson" => to_json(value, arguments.given(0, "indent"))?,
+        "split_by_words" => {
+            let words: Vec<_> = text(value)?.split_whitespace().collect();
+            let size = arguments.count(0, "chunk_size", 100)?;
+            if size == 0 {
+                return Err("`chunk_size` must be above zero".into());
+            }
+            Value::list(words.chunks(size).map(|chunk| chunk.join(" ").into()))
+        }
+        "split_by_regex" => split_by_regex(text(value)?, text(arguments.required(0, "pattern")?)?)?,
+        _ => return Ok(None),
+    }))
+}
+
+pub(super) fn escape(text: &str) -> String {
+    html_escape::encode_text(text).replace('"', "&#34;").replace('\'', "&#39;")
+}
+
+fn indentation(width: &Value) -> Result<String, String> {
+    let spaces =
+        if width.as_str().is_some() { width.clone() } else { Op::Mul.apply(&[" ".into(), width.clone()])? };
+    Ok(spaces.python_text().into_owned())
+}
+
+fn indent(text: &str, arguments: Arguments) -> Evaluated {
+    let margin = indentation(arguments.get(0, "width").unwrap_or(&4.into()))?;
+    let (indents_first, indents_blank) = (arguments.flag(1, "first"), arguments.flag(2, "blank"));
+    let mut indented = String::new();
+    for (index, line) in format!("{text}\n").lines().enumerate() {
+        let is_indented = if index == 0 { indents_first } else { indents_blank || !line.is_empty() };
+        indented.extend([if index == 0 { "" } else { "\n" }, if is_indented { &margin } else { "" }, line]);
+        text_fits(indented.len())?;
+    }
+    Ok(indented.into())
+}
+
+fn truncate(value: &Value, arguments: Arguments) -> Evaluated {
+    let length = arguments.count(0, "length", 255)?;
+    let end = arguments.get(2, "end").map_or(Ok("..."), text)?;
+    let room = length.checked_sub(end.chars().count()).ok_or("`length` is shorter than `end`")?;
+    let longest = Value::from(length.saturating_add(arguments.count(3, "leeway", 5)?).min(i64::MAX as usize));
+    if Op::Le.apply(&[Op::Len.apply(std::slice::from_ref(value))?, longest])?.is_truthy() {
+        return Ok(value.clone());
+    }
+    let kept: String = text(value)?.chars().take(room).collect();
+    let last_space = kept.rfind(' ').filter(|_| !arguments.flag(1, "killwords"));
+    Ok(format!("{}{end}", &kept[..last_space.unwrap_or(kept.len())]).into())
+}
+
+fn with_sorted_keys(value: &Value) -> Value {
+    match value {
+        Value::List(items) => Value::list(items.iter().map(with_sorted_keys)),
+        Value::Record(fields) => {
+            let mut fields: Vec<_> =
+                fields.iter().map(|(key, field)| (key, with_sorted_keys(field))).collect();
+            fields.sort_by_key(|(key, _)| *key);
+            Value::record(fields)
+        }
+        plain => plain.clone(),
+    }
+}
+
+/// Jinja2 sorts the keys, and escapes what would end an HTML attribute or script.
+fn to_json(value: &Value, indent: Option<&Value>) -> Evaluated {
+    let mut json = String::new();
+    write_json(&with_sorted_keys(value), indent.map(indentation).transpose()?.as_deref(), 0, &mut json)?;
+    let mut escaped = String::with_capacity(json.len());
+    for character in json.chars() {
+        match character {
+            '<' | '>' | '&' | '\'' => _ = write!(escaped, "\\u{:04x}", character as u32),
+            _ => escaped.push(character),
+        }
+    }
+    Ok(escaped.into())
+}
+
+fn write_json(value: &Value, indent: Option<&str>, depth: usize, out: &mut String) -> Result<(), String> {
+    let (entries, brackets): (Vec<_>, _) = match value {
+        Value::Unset => return Err("an undefined value cannot be written as JSON".into()),
+        Value::List(items) if !items.is_empty() => {
+            (items.iter().map(|item| (None, item)).collect(), ['[', ']'])
+        }
+        Value::Record(fields) if !fields.is_empty() => {
+            (fields.iter().map(|(key, field)| (Some(key), field)).collect(), ['{', '}'])
+        }
+        plain => {
+            *out += &plain.python_json(true);
+            return Ok(());
+        }
+    };
+    let line = |depth| indent.map(|indent| format!("\n{}", indent.repeat(depth)));
+    out.push(brackets[0]);
+    for (index, (key, entry)) in entries.into_iter().enumerate() {
+        *out += if index == 0 { "" } else { "," };
+        *out += line(depth + 1).as_deref().unwrap_or(if index == 0 { "" } else { " " });
+        out.extend(key.map(|key| Value::from(key.as_str()).python_json(true) + ": "));
+        text_fits(out.len())?;
+        write_json(entry, indent, depth + 1, out)?;
+    }
+    out.extend(line(depth));
+    out.push(brackets[1]);
+    Ok(())
+}
+
+/// As in Python, what the groups match comes between the parts.
+fn split_by_regex(text: &str, pattern: &str) -> Evaluated {
+    let pattern = regex::Regex::new(pattern).map_err(|why| format!("wfc cannot use the pattern: {why}"))?;
+    let (mut parts, mut start) = (Vec::new(), 0);
+    for found in pattern.captures_iter(text) {
+        let whole = found.get_match();
+        parts.push(Value::from(&text[start..whole.start()]));
+        parts.extend(
+            found.iter().skip(1).map(|group| group.map_or(Value::Null, |group| group.as_str().into())),
+        );
+        start = whole.end();
+    }
+    parts.push(text[start..].into());
+    Ok(parts.into())
+}
