@@ -5,7 +5,7 @@ use crate::frontend::tree::{Kind, Node};
 
 /// A fix that chooses a meaning, if the edit can be made.
 pub fn choosing(title: impl Into<String>, edit: Option<Edit>) -> Option<Fix> {
-    edit.map(|edit| Fix { title: title.into(), safe: false, edits: vec![edit] })
+    Fix::of_edits(title, [edit])
 }
 
 /// Helps with a name that is none of `known`: by the closest, which `replace` writes, else by a list.

@@ -8,10 +8,16 @@ use crate::frontend::tree::Node;
 pub fn build(builder: &mut Builder) -> Index {
     let canvas = builder.canvas;
     let in_edges = canvas.graph().at("edges").items().flat_map(|edge| {
-        [edge.at("source"), edge.at("target"), edge.at("data").at("iteration_id"), edge.at("data").at("loop_id")]
+        [
+            edge.at("source"),
+            edge.at("target"),
+            edge.at("data").at("iteration_id"),
+            edge.at("data").at("loop_id"),
+        ]
     });
     let in_nodes = canvas.cards.iter().flat_map(|card| {
-        let in_data = ["container_id", "iteration_id", "loop_id", "start_node_id"].map(|key| card.data.at(key));
+        let in_data =
+            ["container_id", "iteration_id", "loop_id", "start_node_id"].map(|key| card.data.at(key));
         in_data.into_iter().chain([card.entry.at("parentId")])
     });
     for id in in_edges.chain(in_nodes) {
@@ -30,7 +36,11 @@ pub fn build(builder: &mut Builder) -> Index {
             let words = card.kind.keys().map(String::from).collect();
             index.offers.push(Offer { span: card.data.span(), kind: OfferKind::Key, words });
             let words = Kind::names().map(String::from).collect();
-            index.offers.extend(card.data.get("type").map(|ty| Offer { span: ty.span(), kind: OfferKind::Word, words }));
+            index.offers.extend(card.data.get("type").map(|ty| Offer {
+                span: ty.span(),
+                kind: OfferKind::Word,
+                words,
+            }));
         }
         for (name, output) in &outputs.by_name {
             paths.push(format!("{head}.{name}"));

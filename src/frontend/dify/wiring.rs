@@ -17,7 +17,11 @@ pub fn connect(builder: &mut Builder, lowered: &[Lowered]) {
             Leaves::Routed(routes) => connect_routes(builder, routes, lowered),
             Leaves::Plain(last) => {
                 for wire in &builder.card().wires {
-                    builder.workflow.connect(*last, Edge::new(Exit::Next, wire.span()), lowered[wire.target].first);
+                    builder.workflow.connect(
+                        *last,
+                        Edge::new(Exit::Next, wire.span()),
+                        lowered[wire.target].first,
+                    );
                     if wire.handle == "fail-branch" {
                         report_handler_on_success(builder, wire);
                     }
@@ -30,9 +34,14 @@ pub fn connect(builder: &mut Builder, lowered: &[Lowered]) {
 /// With several triggers, the input `trigger` names the one that fires; the others are skipped.
 fn connect_roots(builder: &mut Builder, lowered: &[Lowered]) {
     let (cards, entry) = (&builder.canvas.cards, builder.workflow.entry);
-    let roots: Vec<_> = (0..cards.len()).filter(|&card| cards[card].kind.is_root() && cards[card].parent.is_none()).collect();
+    let roots: Vec<_> =
+        (0..cards.len()).filter(|&card| cards[card].kind.is_root() && cards[card].parent.is_none()).collect();
     let Some(&first) = roots.first() else {
-        let finding = Finding::new(Rule::InvalidNode, builder.workflow.span, "the graph has no start node, so nothing runs");
+        let finding = Finding::new(
+            Rule::InvalidNode,
+            builder.workflow.span,
+            "the graph has no start node, so nothing runs",
+        );
         builder.workflow.is_incomplete = true;
         return builder.findings.push(finding.help("add a node of type `start`"));
     };
@@ -46,17 +55,29 @@ fn connect_roots(builder: &mut Builder, lowered: &[Lowered]) {
         input: Some(Input { ty: ids, ..Input::default() }),
         ..Variable::new("trigger", Span::default())
     });
-    let cases = roots.iter().map(|&root| Case::internal(Expr::op(Op::Eq, [trigger.into(), Expr::constant(cards[root].id)])));
-    let choice = builder.workflow.add_node(Node::new(Action::Branch(cases.collect()), None, builder.workflow.span));
+    let cases = roots
+        .iter()
+        .map(|&root| Case::internal(Expr::op(Op::Eq, [trigger.into(), Expr::constant(cards[root].id)])));
+    let choice =
+        builder.workflow.add_node(Node::new(Action::Branch(cases.collect()), None, builder.workflow.span));
     builder.workflow.connect(entry, Exit::Next, choice);
     let start = roots.iter().copied().find(|&root| cards[root].kind == Kind::Start);
     for (case, &root) in (0..).zip(&roots) {
         builder.workflow.connect(choice, Exit::Case(case), lowered[root].first);
-        if let Some(start) = start.filter(|&start| start != root && cards[root].data.at("type").text() != "datasource") {
+        if let Some(start) =
+            start.filter(|&start| start != root && cards[root].data.at("type").text() != "datasource")
+        {
             builder.current = root;
-            let message = format!("`{}` is a second way in beside a start node, which Dify refuses", cards[root].name());
+            let message = format!(
+                "`{}` is a second way in beside a start node, which Dify refuses",
+                cards[root].name()
+            );
             let finding = Finding::new(Rule::InvalidNode, builder.span(), message);
-            builder.report(finding.related(cards[start].entry.at("id").span(), "the start node").help("keep one of them"));
+            builder.report(
+                finding
+                    .related(cards[start].entry.at("id").span(), "the start node")
+                    .help("keep one of them"),
+            );
         }
     }
 }
@@ -90,11 +111,15 @@ fn connect_routes(builder: &mut Builder, routes: &[Route], lowered: &[Lowered]) 
 fn report_stale_handle(builder: &mut Builder, wire: &Wire, routes: &[Route], unwired: &[&Route]) {
     let (source, target) = (builder.card().name(), builder.canvas.cards[wire.target].name());
     let message = format!("the edge to `{target}` is never taken: `{source}` has no route `{}`", wire.handle);
-    let finding = Finding::new(Rule::UnreachableRoute, wire.span(), message).related(builder.span(), "the edge leaves this node");
+    let finding = Finding::new(Rule::UnreachableRoute, wire.span(), message)
+        .related(builder.span(), "the edge leaves this node");
     let replace = |handle: &str| wire.entry.at("sourceHandle").replace(handle);
     builder.report(match unwired {
         [only] => finding
-            .help(format!("did you mean `{}`, the handle of `{}`, which has no edge?", only.handle, only.name))
+            .help(format!(
+                "did you mean `{}`, the handle of `{}`, which has no edge?",
+                only.handle, only.name
+            ))
             .fix(fixes::choosing(format!("write `{}`", only.handle), replace(only.handle))),
         _ => fixes::suggest(finding, wire.handle, routes.iter().map(|route| route.handle), replace),
     });
@@ -105,14 +130,18 @@ fn report_unwired(builder: &mut Builder, unwired: &[&Route]) {
     let unwired: Vec<_> = unwired.iter().filter(|route| route.handle != "source").collect();
     let Some(first) = unwired.first() else { return };
     let names = words::names(unwired.iter().map(|route| &route.name), "or");
-    let message = format!("no edge leaves `{}` by {names}, so that path ends there without a word", builder.card().name());
+    let message = format!(
+        "no edge leaves `{}` by {names}, so that path ends there without a word",
+        builder.card().name()
+    );
     let finding = Finding::new(Rule::UnwiredRoute, first.span, message);
     builder.report(finding.help("connect it, unless nothing should happen then"));
 }
 
 fn report_handler_on_success(builder: &mut Builder, wire: &Wire) {
     let (card, handler) = (builder.card(), builder.canvas.cards[wire.target].name());
-    let message = format!("`{handler}` runs when `{}` succeeds, as that node has no fail branch", card.name());
+    let message =
+        format!("`{handler}` runs when `{}` succeeds, as that node has no fail branch", card.name());
     let edit = match card.data.get("error_strategy") {
         Some(strategy) => strategy.replace("fail-branch"),
         None => card.data.insert("error_strategy", &card.data.quote("fail-branch")),

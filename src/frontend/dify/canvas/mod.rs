@@ -85,7 +85,8 @@ impl<'a> Canvas<'a> {
         let (id, data) = (entry.at("id"), entry.at("data"));
         let title = Some(data.at("title").text().trim()).filter(|title| !title.is_empty());
         let kind = Kind::named(data.at("type").text());
-        let card = Card { id: id.text(), kind, title, entry, data, parent: None, body_start: None, wires: vec![] };
+        let card =
+            Card { id: id.text(), kind, title, entry, data, parent: None, body_start: None, wires: vec![] };
         if id.is_null() || card.id.is_empty() {
             self.is_incomplete = true;
             let finding = Finding::new(Rule::InvalidNode, entry.span(), "Dify refuses a node with no `id`");

@@ -80,12 +80,14 @@ fn body_start(
         let message = format!("`start_node_id` names no node in the body of `{}`, so it fails", card.name());
         let span = if key.is_null() { card.entry.at("id").span() } else { key.span() };
         let finding = Finding::new(Rule::UnknownTarget, span, message);
-        findings.push(card.claim(match marker.map(|marker| canvas.cards[marker].id) {
-            Some(id) => finding
-                .help(format!("the body starts at `{id}`"))
-                .fix(fixes::choosing(format!("write `{id}`"), key.replace(id))),
-            None => finding.help("add a start marker whose `parentId` is this node, and name it here"),
-        }));
+        findings.push(
+            card.claim(match marker.map(|marker| canvas.cards[marker].id) {
+                Some(id) => finding
+                    .help(format!("the body starts at `{id}`"))
+                    .fix(fixes::choosing(format!("write `{id}`"), key.replace(id))),
+                None => finding.help("add a start marker whose `parentId` is this node, and name it here"),
+            }),
+        );
     }
     match named {
         Some(start) if canvas.cards[start].kind == Kind::Marker => named,

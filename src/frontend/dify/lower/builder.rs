@@ -159,7 +159,8 @@ impl<'a> Builder<'a> {
     pub fn add(&mut self, action: Action) -> NodeId {
         let site = self.sites[self.current].or_else(|| self.sites[self.card().parent?]);
         let needs = std::mem::take(&mut self.needs);
-        let node = Node { parent: self.parent, join: Join::All, needs, ..Node::new(action, site, self.span()) };
+        let node =
+            Node { parent: self.parent, join: Join::All, needs, ..Node::new(action, site, self.span()) };
         self.workflow.add_node(node)
     }
 

@@ -122,7 +122,8 @@ impl<'a> Builder<'a> {
             if key == "extension" {
                 value = with_dot_as(expected, value);
             }
-            let holds = self.item_condition(condition, &Operand { value: &value, ty: &Type::Any, may_be_null: true });
+            let holds =
+                self.item_condition(condition, &Operand { value: &value, ty: &Type::Any, may_be_null: true });
             let of_all = condition.at("comparison_operator").text().contains("not");
             let telling = Expr::map(FILE, files.clone(), Some(negated(of_all, holds)), FILE.into());
             Expr::op(if of_all { Op::Not } else { Op::Bool }, [telling])
@@ -136,7 +137,8 @@ impl<'a> Builder<'a> {
             return self.choice(condition, "comparison_operator", OPERATORS);
         };
         let message = format!("Dify has no operator `{}`, so it refuses the node", written.text());
-        let finding = Finding::new(Rule::InvalidNode, written.span(), message).help(format!("write `{meant}`"));
+        let finding =
+            Finding::new(Rule::InvalidNode, written.span(), message).help(format!("write `{meant}`"));
         self.report(finding.fix(fixes::choosing(format!("write `{meant}`"), written.replace(meant))));
         None
     }
@@ -170,8 +172,11 @@ impl<'a> Builder<'a> {
                 return Expr::and([filled(), Expr::op(Op::In, [value(), whole])]);
             }
             Test::AllOf => {
-                let parts = expected.items().map(|part| Expr::op(Op::In, [Expr::constant(part.to_value()), value()]));
-                return Expr::and([filled(), is(Kinds::STR | Kinds::LIST, operand.value)].into_iter().chain(parts));
+                let parts =
+                    expected.items().map(|part| Expr::op(Op::In, [Expr::constant(part.to_value()), value()]));
+                return Expr::and(
+                    [filled(), is(Kinds::STR | Kinds::LIST, operand.value)].into_iter().chain(parts),
+                );
             }
             Test::Is => return self.is_equal(operand, expected),
             Test::IsNot => negated(true, self.is_equal(operand, expected)),
@@ -226,10 +231,12 @@ impl<'a> Builder<'a> {
     fn expected_number(&mut self, expected: Node<'a>, ty: &Type) -> Expr {
         let written = self.expected(expected, ty);
         match written.as_constant() {
-            Some(Value::Str(text)) => match parse_int(text).map(Value::Int).or(parse_float(text).map(Value::Float)) {
-                Some(number) => Expr::constant(number).at(expected.span()),
-                None => self.report_unreadable(expected, "a number"),
-            },
+            Some(Value::Str(text)) => {
+                match parse_int(text).map(Value::Int).or(parse_float(text).map(Value::Float)) {
+                    Some(number) => Expr::constant(number).at(expected.span()),
+                    None => self.report_unreadable(expected, "a number"),
+                }
+            }
             Some(_) => written,
             None => Expr::op(Op::Float, [written]),
         }
@@ -240,7 +247,9 @@ impl<'a> Builder<'a> {
             "" => "the condition has no value to compare with, so the node fails".into(),
             text => format!("`{text}` is not {wanted}, so the node fails"),
         };
-        self.report(Finding::new(Rule::TypeMismatch, self.span_of(expected), message).help(format!("write {wanted}")));
+        self.report(
+            Finding::new(Rule::TypeMismatch, self.span_of(expected), message).help(format!("write {wanted}")),
+        );
         Expr::unknown(Kinds::SET, [])
     }
 }

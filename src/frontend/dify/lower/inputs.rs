@@ -16,7 +16,8 @@ const SYSTEM: &[(&str, &str)] = &[
     ("workflow_execution_id", "string"),
     ("timestamp", "number"),
 ];
-const CHAT: &[(&str, &str)] = &[("query", "string"), ("conversation_id", "string"), ("dialogue_count", "number")];
+const CHAT: &[(&str, &str)] =
+    &[("query", "string"), ("conversation_id", "string"), ("dialogue_count", "number")];
 
 impl<'a> Builder<'a> {
     pub fn is_chat_only(name: &str) -> bool {
@@ -102,8 +103,9 @@ impl<'a> Builder<'a> {
         let mut statements = Vec::new();
         for head in ["sys", "rag"] {
             let outputs = self.outputs[self.reserved(head)].by_name.iter();
-            let read: Vec<_> =
-                outputs.filter_map(|(&name, output)| Some((name, output.variable?, output.ty.clone()))).collect();
+            let read: Vec<_> = outputs
+                .filter_map(|(&name, output)| Some((name, output.variable?, output.ty.clone())))
+                .collect();
             for (name, variable, ty) in read {
                 let initial = zero(&ty).unwrap_or(Value::Null);
                 let input = Some(Input { ty, ..Input::default() });

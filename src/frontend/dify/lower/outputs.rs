@@ -116,7 +116,8 @@ pub fn groups(data: Node) -> Option<Node> {
 
 /// The schema of a model's answer, if one is in use.
 pub fn structured_output(data: Node) -> Option<Node> {
-    let is_on = ["structured_output_enabled", "structured_output_switch_on"].map(|key| data.at(key).is_truthy());
+    let is_on =
+        ["structured_output_enabled", "structured_output_switch_on"].map(|key| data.at(key).is_truthy());
     is_on.contains(&true).then(|| data.at("structured_output").at("schema"))
 }
 
@@ -126,7 +127,9 @@ fn fixed(kind: Kind) -> &'static [(&'static str, &'static str)] {
     const TEXT: (&str, &str) = ("text", "string");
     match kind {
         Kind::Llm => &[TEXT, ("reasoning_content", "string"), ("finish_reason", "string"), USAGE, FILES],
-        Kind::Classifier => &[("class_name", "string"), ("class_id", "string"), ("class_label", "string"), USAGE],
+        Kind::Classifier => {
+            &[("class_name", "string"), ("class_id", "string"), ("class_label", "string"), USAGE]
+        }
         Kind::Extractor => &[("__is_success", "number"), ("__reason", "string"), ("__usage", "object")],
         // A tool may emit a variable that replaces `json`.
         Kind::Tool => &[TEXT, FILES, ("json", "any")],

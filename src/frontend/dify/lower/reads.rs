@@ -109,7 +109,11 @@ impl Read<'_> {
 
 impl Step<'_> {
     fn replace(self, text: &str) -> Option<Edit> {
-        if self.text == self.scalar.text() { self.scalar.replace(text) } else { self.scalar.splice(self.span, text) }
+        if self.text == self.scalar.text() {
+            self.scalar.replace(text)
+        } else {
+            self.scalar.splice(self.span, text)
+        }
     }
 }
 
@@ -161,7 +165,8 @@ impl<'a> Builder<'a> {
     /// The start node hands on the reserved variables, so `[start, sys.query]` is `sys.query`.
     fn drop_start_prefix(&mut self, path: &mut Path<'a>) {
         let start = self.canvas.find(path[0].text).filter(|&card| self.canvas.cards[card].kind.is_root());
-        let Some(start) = start.filter(|&start| !self.outputs[start].by_name.contains_key(path[1].text)) else {
+        let Some(start) = start.filter(|&start| !self.outputs[start].by_name.contains_key(path[1].text))
+        else {
             return;
         };
         let (head, step) = (path[0].span, path[1]);
@@ -212,13 +217,19 @@ impl<'a> Builder<'a> {
         };
         let finding = Finding::new(Rule::UndefinedVariable, name.span, format!("{cause}, so {effect}"));
         let finding = match (card.map(|card| card.kind), head, text) {
-            (Some(_), _, "error_message" | "error_type") => finding.help("give that node an `error_strategy`"),
-            (Some(Kind::Llm), _, "structured_output") => finding.help("turn on that node's structured output"),
+            (Some(_), _, "error_message" | "error_type") => {
+                finding.help("give that node an `error_strategy`")
+            }
+            (Some(Kind::Llm), _, "structured_output") => {
+                finding.help("turn on that node's structured output")
+            }
             (Some(Kind::Start), ..) => finding.help("add it to the start node's `variables`"),
             (None, "env", _) => finding.help("add it to `environment_variables`"),
             (None, "conversation", _) => finding.help("add it to `conversation_variables`"),
             (None, ..) if Self::is_chat_only(text) => finding.help("read an input of the start node instead"),
-            _ if self.outputs[owner].by_name.is_empty() => finding.help("read another node; this one has none"),
+            _ if self.outputs[owner].by_name.is_empty() => {
+                finding.help("read another node; this one has none")
+            }
             _ => finding,
         };
         fixes::suggest(finding, text, self.outputs[owner].names(), |meant| name.replace(meant))
@@ -229,9 +240,11 @@ impl<'a> Builder<'a> {
         let card = self.canvas.cards.get(owner).filter(|_| path[1].text == "structured_output")?;
         let mut schema = structured_output(card.data)?;
         for step in &path[2..] {
-            let fields = schema.get("properties").filter(|_| !schema.at("additionalProperties").is_truthy())?;
+            let fields =
+                schema.get("properties").filter(|_| !schema.at("additionalProperties").is_truthy())?;
             let Some(field) = fields.get(step.text) else {
-                let message = format!("the schema of `{}` has no field `{}`, so {effect}", card.name(), step.text);
+                let message =
+                    format!("the schema of `{}` has no field `{}`, so {effect}", card.name(), step.text);
                 let finding = Finding::new(Rule::UndefinedVariable, step.span, message);
                 let names = fields.entries().map(|(name, _)| name.text());
                 return Some(fixes::suggest(finding, step.text, names, |meant| step.replace(meant)));
@@ -248,7 +261,8 @@ impl<'a> Builder<'a> {
         let is_inside = |container| self.canvas.outwards(self.scope).any(|around| around == container);
         let is_iteration = source.kind == Kind::Iteration;
         let hidden_by = self.canvas.outwards(source.parent).take_while(|&around| !is_inside(around)).last();
-        let hidden_by = hidden_by.or(Some(owner).filter(|_| is_iteration && name != "output" && !is_inside(owner)));
+        let hidden_by =
+            hidden_by.or(Some(owner).filter(|_| is_iteration && name != "output" && !is_inside(owner)));
         let is_too_early = is_iteration && name == "output" && is_inside(owner);
         let container = &cards[hidden_by.or(is_too_early.then_some(owner))?];
         let (value, body) = (format!("{}.{name}", source.name()), container.name());
@@ -290,15 +304,23 @@ impl<'a> Builder<'a> {
         if card.is_some_and(|card| card.kind == Kind::Aggregator && groups(card.data).is_some()) {
             match fields {
                 [first, rest @ ..] if first.text == "output" => fields = rest,
-                _ => value = Expr::choose(is(Kinds::UNSET, &value), value.clone(), Expr::record([("output", value)])),
+                _ => {
+                    value = Expr::choose(
+                        is(Kinds::UNSET, &value),
+                        value.clone(),
+                        Expr::record([("output", value)]),
+                    )
+                }
             }
         }
         let output = &mut self.outputs[owner].by_name[path[1].text];
         output.is_read = true;
         output.references.push(path[1].span);
-        let (ty, is_sure) = if fields.is_empty() { (output.ty.clone(), output.is_sure) } else { (Type::Any, false) };
+        let (ty, is_sure) =
+            if fields.is_empty() { (output.ty.clone(), output.is_sure) } else { (Type::Any, false) };
         let name = fields.iter().fold(name, |name, field| name + "." + field.text);
-        let value = fields.iter().take(MAX_FIELDS).fold(value, |value, field| value.lookup(field.text).at(span));
+        let value =
+            fields.iter().take(MAX_FIELDS).fold(value, |value, field| value.lookup(field.text).at(span));
         Read { value, ty, is_sure, name, owner: Some(owner), path, missing }
     }
 

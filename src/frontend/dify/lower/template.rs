@@ -32,7 +32,8 @@ impl<'a> Builder<'a> {
         let (mut parts, mut done, mut snippet) = (Vec::new(), 0, None);
         for whole in braces(text) {
             let inner = &text[whole.start + 2..whole.end - 2];
-            let Some(path) = inner.strip_prefix('#').and_then(|rest| rest.strip_suffix('#')).filter(is_path) else {
+            let Some(path) = inner.strip_prefix('#').and_then(|rest| rest.strip_suffix('#')).filter(is_path)
+            else {
                 self.check_near_miss(scalar, whole, &mut snippet);
                 continue;
             };
@@ -65,13 +66,16 @@ impl<'a> Builder<'a> {
             None => return,
         }
         let span = snippet.get_or_insert_with(|| scalar.snippet()).span(whole);
-        let finding = Finding::new(Rule::BadTemplate, span, format!("`{written}` is left in the text as typed"));
+        let finding =
+            Finding::new(Rule::BadTemplate, span, format!("`{written}` is left in the text as typed"));
         self.report(if is_path(&path) {
             let meant = format!("{{{{#{path}#}}}}");
             let fix = fixes::choosing(format!("write `{meant}`"), scalar.splice(span, &meant));
             finding.help(format!("write `{meant}`")).fix(fix)
         } else if is_name(head, 50) {
-            finding.help("a name in a placeholder has up to 30 ASCII letters, digits and `_`, and no digit first")
+            finding.help(
+                "a name in a placeholder has up to 30 ASCII letters, digits and `_`, and no digit first",
+            )
         } else {
             finding.help("change the node's id: a placeholder takes up to 50 ASCII letters, digits and `_`")
         });
@@ -116,5 +120,6 @@ fn is_path(path: &&str) -> bool {
 }
 
 fn is_name(name: &str, longest: usize) -> bool {
-    (1..=longest).contains(&name.len()) && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
+    (1..=longest).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
 }

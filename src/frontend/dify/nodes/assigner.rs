@@ -53,7 +53,9 @@ impl Operation {
     /// The new value of `target`. An operation that takes no value ignores `value`.
     fn applied(self, target: &Read, value: Expr) -> Expr {
         let old = target.value.clone();
-        let slice = |start: Value, stop: Value| Expr::op(Op::Slice, [old.clone(), Expr::constant(start), Expr::constant(stop)]);
+        let slice = |start: Value, stop: Value| {
+            Expr::op(Op::Slice, [old.clone(), Expr::constant(start), Expr::constant(stop)])
+        };
         match self {
             Self::Overwrite | Self::Set => value,
             Self::Clear => zero(&target.ty).map_or_else(|| emptied(&old), Expr::constant),
@@ -69,7 +71,10 @@ impl Operation {
 pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let data = builder.data();
     let statements = if data.at("version").text() == "2" || data.get("assigned_variable_selector").is_none() {
-        data.at("items").items().filter_map(|item| assign(builder, item, "variable_selector", second_version)).collect()
+        data.at("items")
+            .items()
+            .filter_map(|item| assign(builder, item, "variable_selector", second_version))
+            .collect()
     } else {
         assign(builder, data, "assigned_variable_selector", first_version).into_iter().collect()
     };
@@ -98,14 +103,17 @@ fn assign<'a>(
 fn first_version<'a>(builder: &mut Builder<'a>, data: Node<'a>, target: &Read) -> Option<Expr> {
     let operation = builder.choice(data, "write_mode", &OPERATIONS[..3])?;
     check_operation(builder, data.at("write_mode"), operation, false, target)?;
-    let source = operation.takes_value().then(|| builder.read_required(data, "input_variable_selector", Missing::FAILS));
+    let source = operation
+        .takes_value()
+        .then(|| builder.read_required(data, "input_variable_selector", Missing::FAILS));
     Some(operation.applied(target, source.map_or(Expr::constant(Value::Null), Read::or_missing)))
 }
 
 fn second_version<'a>(builder: &mut Builder<'a>, entry: Node<'a>, target: &Read) -> Option<Expr> {
     let operation = builder.choice(entry, "operation", OPERATIONS)?;
     let is_constant = builder.choice(entry, "input_type", &[("constant", true), ("variable", false)])?;
-    let source = (operation.takes_value() && !is_constant).then(|| builder.read_required(entry, "value", Missing::FAILS));
+    let source = (operation.takes_value() && !is_constant)
+        .then(|| builder.read_required(entry, "value", Missing::FAILS));
     check_operation(builder, entry.at("operation"), operation, is_constant, target)?;
     let wanted = match operation {
         Operation::Append => item(&target.ty),
@@ -114,7 +122,8 @@ fn second_version<'a>(builder: &mut Builder<'a>, entry: Node<'a>, target: &Read)
     };
     let written = entry.at("value");
     let Some(source) = source else {
-        let value = if operation.takes_value() { constant(builder, written, wanted, target)? } else { Value::Null };
+        let value =
+            if operation.takes_value() { constant(builder, written, wanted, target)? } else { Value::Null };
         return Some(operation.applied(target, Expr::constant(value)));
     };
     if !overlap(&source.ty, wanted) {
@@ -151,10 +160,18 @@ fn constant(builder: &mut Builder, written: Node, wanted: &Type, target: &Read) 
 fn report_mismatch(builder: &mut Builder, written: Node, found: &str, wanted: &Type, target: &Read) {
     let wanted = describe(wanted);
     let message = format!("{found} where `{}` takes {wanted}, so the node fails", target.name);
-    builder.report(Finding::new(Rule::TypeMismatch, builder.span_of(written), message).help(format!("give it {wanted}")));
+    builder.report(
+        Finding::new(Rule::TypeMismatch, builder.span_of(written), message).help(format!("give it {wanted}")),
+    );
 }
 
-fn check_operation(builder: &mut Builder, written: Node, operation: Operation, is_constant: bool, target: &Read) -> Option<()> {
+fn check_operation(
+    builder: &mut Builder,
+    written: Node,
+    operation: Operation,
+    is_constant: bool,
+    target: &Read,
+) -> Option<()> {
     let (kinds, name) = (target.ty.kinds().without(Kinds::NULL), written.text());
     if operation.targets(is_constant).meets(kinds) {
         return Some(());
@@ -162,10 +179,16 @@ fn check_operation(builder: &mut Builder, written: Node, operation: Operation, i
     let finding = if operation.targets(!is_constant).meets(kinds) {
         let (given, wanted) = if is_constant { ("constant", "variable") } else { ("variable", "constant") };
         let message = format!("`{name}` on `{}` cannot take a {given}, so the node fails", target.name);
-        Finding::new(Rule::InvalidNode, written.span(), message).help(format!("it needs `input_type: {wanted}`"))
+        Finding::new(Rule::InvalidNode, written.span(), message)
+            .help(format!("it needs `input_type: {wanted}`"))
     } else {
-        let message = format!("`{}` is {}, which has no `{name}`, so the node fails", target.name, describe(&target.ty));
-        Finding::new(Rule::TypeMismatch, written.span(), message).help("choose another operation, such as `over-write`")
+        let message = format!(
+            "`{}` is {}, which has no `{name}`, so the node fails",
+            target.name,
+            describe(&target.ty)
+        );
+        Finding::new(Rule::TypeMismatch, written.span(), message)
+            .help("choose another operation, such as `over-write`")
     };
     builder.report(finding);
     None
@@ -176,8 +199,11 @@ fn check_scope(builder: &mut Builder, target: &Read) {
     let canvas = builder.canvas;
     let Some(owner) = target.owner else { return };
     let home = Some(owner).filter(|&owner| owner < canvas.cards.len());
-    let crossed = canvas.outwards(builder.scope).take_while(|&around| !canvas.outwards(home).any(|own| own == around));
-    let Some(iteration) = crossed.map(|around| &canvas.cards[around]).find(|card| card.kind == Kind::Iteration) else {
+    let crossed =
+        canvas.outwards(builder.scope).take_while(|&around| !canvas.outwards(home).any(|own| own == around));
+    let Some(iteration) =
+        crossed.map(|around| &canvas.cards[around]).find(|card| card.kind == Kind::Iteration)
+    else {
         return;
     };
     let (severity, effect) = if iteration.data.at("is_parallel").is_truthy() {
@@ -185,7 +211,8 @@ fn check_scope(builder: &mut Builder, target: &Read) {
     } else {
         (Severity::Warning, "so the write lasts on some versions of Dify and is lost on others")
     };
-    let message = format!("`{}` is written inside the iteration `{}`, {effect}", target.name, iteration.name());
+    let message =
+        format!("`{}` is written inside the iteration `{}`, {effect}", target.name, iteration.name());
     let finding = Finding::new(Rule::ScopeLeak, target.value.span, message)
         .severity(severity)
         .related(iteration.entry.at("id").span(), "each item works on a copy of the variables")

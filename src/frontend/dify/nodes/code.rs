@@ -46,21 +46,30 @@ pub fn lower<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let is_sound = check(builder, &program, &names, &declared);
     let mut code = program.code(source.text());
     code.summary = code.summary.filter(|_| is_sound);
-    let arguments = given.into_iter().zip(names).map(|((name, value), key)| Argument::new(name, value).at(key.span()));
+    let arguments =
+        given.into_iter().zip(names).map(|((name, value), key)| Argument::new(name, value).at(key.span()));
     let call = call::new(builder, Callee::Code(code), arguments.collect());
-    let outputs = CanvasOp::CodeOutputs(declared.into_iter().map(|(name, ty)| (name.text().into(), ty)).collect());
+    let outputs =
+        CanvasOp::CodeOutputs(declared.into_iter().map(|(name, ty)| (name.text().into(), ty)).collect());
     Call { adapt: Some(canvas_op(outputs, Call::RAW.into())), ..call }.into()
 }
 
 /// Whether the program agrees with its node.
-fn check<'a>(builder: &mut Builder<'a>, program: &Program, given: &[Node], declared: &[(Node<'a>, Type)]) -> bool {
+fn check<'a>(
+    builder: &mut Builder<'a>,
+    program: &Program,
+    given: &[Node],
+    declared: &[(Node<'a>, Type)],
+) -> bool {
     let before = builder.findings.len();
     match (&program.fault, &program.main) {
         (Some(fault), _) => builder.report(fault.clone()),
         _ if !program.is_read => {}
         (None, None) => {
-            let message = format!("the code of `{}` defines no `main`, so the node fails", builder.card().name());
-            let finding = Finding::new(Rule::InvalidNode, builder.span_of(builder.data().at("code")), message);
+            let message =
+                format!("the code of `{}` defines no `main`, so the node fails", builder.card().name());
+            let finding =
+                Finding::new(Rule::InvalidNode, builder.span_of(builder.data().at("code")), message);
             builder.report(finding.help("define `main`, which takes the inputs and returns the outputs"));
         }
         (None, Some(main)) => {
@@ -75,7 +84,8 @@ fn check_parameters(builder: &mut Builder, language: Language, main: &Main, give
     let taken: FxHashSet<_> = main.parameters.iter().map(|parameter| parameter.name.text.as_str()).collect();
     let names: FxHashSet<_> = given.iter().map(|name| name.text()).collect();
     let is_python = language == Language::Python;
-    let mut strays: Vec<_> = given.iter().filter(|name| !main.takes_any && !taken.contains(name.text())).collect();
+    let mut strays: Vec<_> =
+        given.iter().filter(|name| !main.takes_any && !taken.contains(name.text())).collect();
     for parameter in main.parameters.iter().filter(|parameter| !parameter.has_default) {
         let name = parameter.name.text.as_str();
         if names.contains(name) {
@@ -96,14 +106,17 @@ fn check_parameters(builder: &mut Builder, language: Language, main: &Main, give
     for stray in strays.into_iter().filter(|_| is_python) {
         let message = format!("`main` does not take `{}`, so the node fails", stray.text());
         let finding = Finding::new(Rule::UnknownParameter, stray.span(), message).severity(Severity::Error);
-        builder.report(finding.related(main.span, "defined here").help("add the parameter, or delete the input"));
+        builder.report(
+            finding.related(main.span, "defined here").help("add the parameter, or delete the input"),
+        );
     }
 }
 
 fn check_result<'a>(builder: &mut Builder<'a>, main: &Main, result: &Shape, declared: &[(Node<'a>, Type)]) {
     if !result.kinds.meets(Kinds::RECORD) {
         if result.kinds != Kinds::NONE {
-            let message = format!("`main` returns {}, not an object of outputs, so the node fails", result.kinds);
+            let message =
+                format!("`main` returns {}, not an object of outputs, so the node fails", result.kinds);
             let finding = Finding::new(Rule::TypeMismatch, main.span, message);
             builder.report(finding.help("return an object with one key for each declared output"));
         }
@@ -111,7 +124,8 @@ fn check_result<'a>(builder: &mut Builder<'a>, main: &Main, result: &Shape, decl
     }
     let keys: FxHashMap<_, _> = result.keys.iter().map(|key| (key.name.text.as_str(), key)).collect();
     let names: FxHashSet<_> = declared.iter().map(|(name, _)| name.text()).collect();
-    let mut extras: Vec<_> = result.keys.iter().filter(|key| !names.contains(key.name.text.as_str())).collect();
+    let mut extras: Vec<_> =
+        result.keys.iter().filter(|key| !names.contains(key.name.text.as_str())).collect();
     for (name, ty) in declared {
         let text = name.text();
         match keys.get(text) {
@@ -125,15 +139,21 @@ fn check_result<'a>(builder: &mut Builder<'a>, main: &Main, result: &Shape, decl
                         .related(key.name.span, "this key is not a declared output")
                         .help(format!("return `{text}` in place of `{}`", key.name.text))
                         .fix(rename_key(builder.data().at("code"), key, text)),
-                    None => finding.related(main.span, "defined here").help("return it, or delete the output"),
+                    None => {
+                        finding.related(main.span, "defined here").help("return it, or delete the output")
+                    }
                 });
             }
         }
     }
     for key in extras {
         // A key that only some `return` has is mostly the author's own way to fail.
-        let (severity, when) = if key.is_certain { (Severity::Error, "") } else { (Severity::Note, " when it does") };
-        let message = format!("`main` returns `{}`, which is no declared output, so the node fails{when}", key.name.text);
+        let (severity, when) =
+            if key.is_certain { (Severity::Error, "") } else { (Severity::Note, " when it does") };
+        let message = format!(
+            "`main` returns `{}`, which is no declared output, so the node fails{when}",
+            key.name.text
+        );
         let finding = Finding::new(Rule::LostOutput, key.name.span, message).severity(severity);
         builder.report(finding.help("declare it in `outputs`, or do not return it"));
     }
@@ -148,22 +168,33 @@ fn check_key<'a>(builder: &mut Builder<'a>, key: &ResultKey, name: Node<'a>, ty:
     };
     let found = key.kinds.only(Kinds::SET.without(Kinds::NULL));
     if found != Kinds::NONE && !found.meets(allowed) {
-        let message = format!("`main` returns {found} for `{}`, which is declared as {}, so the node fails", name.text(), ty.kinds());
-        let finding = Finding::new(Rule::TypeMismatch, key.name.span, message).related(name.span(), "declared here");
+        let message = format!(
+            "`main` returns {found} for `{}`, which is declared as {}, so the node fails",
+            name.text(),
+            ty.kinds()
+        );
+        let finding =
+            Finding::new(Rule::TypeMismatch, key.name.span, message).related(name.span(), "declared here");
         builder.report(finding.help("convert the value, or change the output's `type`"));
     }
 }
 
 /// Renames a key that the code writes just once.
 fn rename_key(source: Node, key: &ResultKey, name: &str) -> Option<crate::diagnostic::Fix> {
-    let is_quoted_once = ['"', '\''].map(|quote| source.text().matches(&format!("{quote}{}{quote}", key.name.text)).count());
+    let is_quoted_once =
+        ['"', '\''].map(|quote| source.text().matches(&format!("{quote}{}{quote}", key.name.text)).count());
     let is_plain = name.chars().all(|character| character.is_alphanumeric() || character == '_');
-    let edit = (is_plain && is_quoted_once.iter().sum::<usize>() == 1).then(|| source.splice(key.name.span, name));
+    let edit =
+        (is_plain && is_quoted_once.iter().sum::<usize>() == 1).then(|| source.splice(key.name.span, name));
     fixes::choosing(format!("return `{name}`"), edit.flatten())
 }
 
 /// Removes the one of `others` that was likely meant to be called `name`.
-fn take_counterpart<'o, T: Copy>(name: &str, others: &mut Vec<T>, name_of: impl Fn(T) -> &'o str) -> Option<T> {
+fn take_counterpart<'o, T: Copy>(
+    name: &str,
+    others: &mut Vec<T>,
+    name_of: impl Fn(T) -> &'o str,
+) -> Option<T> {
     let place = match words::closest(name, others.iter().map(|&other| name_of(other))) {
         Some(closest) => others.iter().position(|&other| name_of(other) == closest)?,
         None => (others.len() == 1).then_some(0)?,

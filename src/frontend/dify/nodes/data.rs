@@ -43,9 +43,13 @@ pub fn render_jinja(builder: &mut Builder, source: Node, given: &IndexMap<&str, 
         let name = read.name.as_str();
         // One guarded read shows that the author expects it to be missing.
         if !given.contains_key(name) && told.insert(name) && !read.is_guarded {
-            let message = format!("the template reads `{name}`, which the node is not given, so it is undefined");
-            let finding = Finding::new(Rule::MissingInput, read.span, message).help("add it to the node's variables");
-            builder.report(fixes::suggest(finding, name, given.keys().copied(), |meant| source.splice(read.span, meant)));
+            let message =
+                format!("the template reads `{name}`, which the node is not given, so it is undefined");
+            let finding =
+                Finding::new(Rule::MissingInput, read.span, message).help("add it to the node's variables");
+            builder.report(fixes::suggest(finding, name, given.keys().copied(), |meant| {
+                source.splice(read.span, meant)
+            }));
         }
     }
     template.text.at(source.span())
@@ -53,7 +57,8 @@ pub fn render_jinja(builder: &mut Builder, source: Node, given: &IndexMap<&str, 
 
 pub fn aggregator<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let statements = candidates(builder.data()).into_iter().map(|(name, selectors)| {
-        let values = selectors.items().map(|selector| builder.read(selector, Missing::LEFT_OUT.harmless()).value);
+        let values =
+            selectors.items().map(|selector| builder.read(selector, Missing::LEFT_OUT.harmless()).value);
         let first = Expr::op(Op::FirstSet, values.collect::<Vec<_>>());
         builder.set_output(name, first.at(selectors.span()))
     });
@@ -64,7 +69,9 @@ pub fn aggregator<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
 /// Each output of an aggregator, with its list of selectors.
 pub fn candidates<'a>(data: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
     match groups(data) {
-        Some(groups) => groups.items().map(|group| (group.at("group_name").text(), group.at("variables"))).collect(),
+        Some(groups) => {
+            groups.items().map(|group| (group.at("group_name").text(), group.at("variables"))).collect()
+        }
         None => vec![("output", data.at("variables"))],
     }
 }
@@ -93,7 +100,9 @@ pub fn list_operator<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
         list = Expr::map(ITEM, list, Some(Expr::and(tests.collect::<Vec<_>>())), ITEM.into());
     }
     if let Some(extract) = enabled("extract_by") {
-        let serial = extract.get("serial").map_or(Expr::constant(1), |serial| builder.template(serial, Missing::PRINTED));
+        let serial = extract
+            .get("serial")
+            .map_or(Expr::constant(1), |serial| builder.template(serial, Missing::PRINTED));
         list = Expr::list([nth(list, Expr::op(Op::Int, [serial]))]);
     }
     if let Some(order) = enabled("order_by") {

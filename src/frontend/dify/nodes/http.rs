@@ -27,7 +27,8 @@ pub fn lower<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     ];
     arguments.extend(body.map(|(_, text)| Argument::new("body", text)));
     // Only the platform has the bytes of a file.
-    let callee = if read_files(builder) { Callee::Platform { service: "http-request".into() } } else { Callee::Http };
+    let callee =
+        if read_files(builder) { Callee::Platform { service: "http-request".into() } } else { Callee::Http };
     let mut call = call::new(builder, callee, arguments);
     call.adapt = Some(outputs(call.retry.times > 0 || builder.card().error_strategy().is_some()));
     if is_authorized {
@@ -57,7 +58,9 @@ fn url(builder: &mut Builder) -> Expr {
     let written = builder.data().at("url");
     if !["http://", "https://", "{{#"].iter().any(|start| written.text().starts_with(start)) {
         let message = "the URL does not start with `http://` or `https://`, so the node fails";
-        builder.report(Finding::new(Rule::InvalidNode, builder.span_of(written), message).help("write the whole URL"));
+        builder.report(
+            Finding::new(Rule::InvalidNode, builder.span_of(written), message).help("write the whole URL"),
+        );
     }
     let mut is_past_host = false;
     let parts = builder.parts(written, Missing::PRINTED).into_iter().map(|part| match part {
@@ -151,9 +154,11 @@ fn body(builder: &mut Builder) -> Option<(Expr, Expr)> {
     // In old files the data is one string.
     let only = items.items().next().map_or(items, |item| item.at("value"));
     let mut fields = || {
-        let texts = items.items().filter(|item| item.at("type").text() != "file" && item.at("key").is_truthy());
-        let mut pairs: Vec<_> =
-            texts.map(|item| ["key", "value"].map(|key| builder.template(item.at(key), Missing::PRINTED))).collect();
+        let texts =
+            items.items().filter(|item| item.at("type").text() != "file" && item.at("key").is_truthy());
+        let mut pairs: Vec<_> = texts
+            .map(|item| ["key", "value"].map(|key| builder.template(item.at(key), Missing::PRINTED)))
+            .collect();
         pairs.extend(lines(builder, items).into_iter().filter_map(name_and_value));
         pairs
     };

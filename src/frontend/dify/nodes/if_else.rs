@@ -12,7 +12,8 @@ use rustc_hash::FxHashSet;
 pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let data = builder.data();
     // In old files the node itself is its one case.
-    let written: Vec<_> = if data.at("cases").is_null() { vec![data] } else { data.at("cases").items().collect() };
+    let written: Vec<_> =
+        if data.at("cases").is_null() { vec![data] } else { data.at("cases").items().collect() };
     let wired: FxHashSet<_> = builder.card().wires.iter().map(|wire| wire.handle).collect();
     let (mut cases, mut handles) = (Vec::new(), Vec::new());
     let mut missing = Missing::FAILS;
@@ -39,15 +40,20 @@ pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
         cases.push(Case { when: combine(case, conditions), name, span, purpose });
     }
     let from = builder.add(Action::Branch(cases));
-    let exits = (0..).map(Exit::Case).zip(handles).chain([(Exit::Next, ("false", "ELSE".into(), builder.span()))]);
+    let exits =
+        (0..).map(Exit::Case).zip(handles).chain([(Exit::Next, ("false", "ELSE".into(), builder.span()))]);
     let routes = exits.map(|(exit, (handle, name, span))| Route { handle, name, span, from, exit });
     Lowered { first: from, leaves: Leaves::Routed(routes.collect()) }
 }
 
 fn report_empty(builder: &mut Builder, case: Node, name: &str) {
-    let (rule, when) =
-        if needs_all(case) { (Rule::UnconditionalRoute, "always") } else { (Rule::UnreachableRoute, "never") };
-    let message = format!("the `{name}` case of `{}` has no condition, so it is {when} taken", builder.card().name());
+    let (rule, when) = if needs_all(case) {
+        (Rule::UnconditionalRoute, "always")
+    } else {
+        (Rule::UnreachableRoute, "never")
+    };
+    let message =
+        format!("the `{name}` case of `{}` has no condition, so it is {when} taken", builder.card().name());
     let finding = Finding::new(rule, builder.span_of(case.at("conditions")), message);
     builder.report(finding.help("add a condition, or delete the case"));
 }

@@ -10,8 +10,11 @@ use crate::frontend::dify::lower::{Builder, Lowered, Missing, Read, canvas_op, i
 use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Action, Exit, Expr, ForEach, Kinds, LocalId, OnError, Op, Statement, Value, VarId};
 
-const ERROR_MODES: &[(&str, OnError)] =
-    &[("terminated", OnError::Stop), ("continue-on-error", OnError::Null), ("remove-abnormal-output", OnError::Skip)];
+const ERROR_MODES: &[(&str, OnError)] = &[
+    ("terminated", OnError::Stop),
+    ("continue-on-error", OnError::Null),
+    ("remove-abnormal-output", OnError::Skip),
+];
 const DEFAULT_PARALLEL: u32 = 10;
 const PAIR: LocalId = LocalId(0);
 
@@ -36,12 +39,19 @@ pub fn lower<'a>(
         None => yielded.or_missing(),
     };
     let is_parallel = data.at("is_parallel").is_truthy();
-    let parallel = if is_parallel { whole(data.at("parallel_nums")).unwrap_or(DEFAULT_PARALLEL).max(1) } else { 1 };
-    let mode = data.get("error_handle_mode").and_then(|_| builder.choice(data, "error_handle_mode", ERROR_MODES));
+    let parallel =
+        if is_parallel { whole(data.at("parallel_nums")).unwrap_or(DEFAULT_PARALLEL).max(1) } else { 1 };
+    let mode =
+        data.get("error_handle_mode").and_then(|_| builder.choice(data, "error_handle_mode", ERROR_MODES));
     let on_error = mode.unwrap_or(OnError::Stop);
-    let each = ForEach { list, item, index, yields, result, max: None, parallel, on_error, shares_state: false };
+    let each =
+        ForEach { list, item, index, yields, result, max: None, parallel, on_error, shares_state: false };
     let first = builder.add(Action::ForEach(each.into()));
-    *inside = Surroundings { parent: Some(first), responses: responses.unwrap_or(around.responses), has_broken: None };
+    *inside = Surroundings {
+        parent: Some(first),
+        responses: responses.unwrap_or(around.responses),
+        has_broken: None,
+    };
     if result == output {
         return Lowered::plain(first, first);
     }
@@ -51,7 +61,8 @@ pub fn lower<'a>(
         statements.push(respond(around.responses, part(last, 1, Value::record::<&str>([]))));
         results = Expr::map(PAIR, results, None, part(PAIR.into(), 0, Value::Null));
     }
-    statements.push(Statement::Set(output, if flattens { canvas_op(CanvasOp::Flatten, results) } else { results }));
+    statements
+        .push(Statement::Set(output, if flattens { canvas_op(CanvasOp::Flatten, results) } else { results }));
     Lowered::plain(first, builder.add_after(first, Exit::Next, Action::Assign(statements)))
 }
 
@@ -59,13 +70,21 @@ pub fn lower<'a>(
 fn list(builder: &mut Builder) -> Expr {
     let read = builder.read_required(builder.data(), "iterator_selector", Missing::FAILS);
     if !read.ty.kinds().meets(Kinds::LIST) {
-        let message = format!("`{}` is {}, not a list, so the iteration fails", read.name, value_type::describe(&read.ty));
+        let message = format!(
+            "`{}` is {}, not a list, so the iteration fails",
+            read.name,
+            value_type::describe(&read.ty)
+        );
         let finding = Finding::new(Rule::TypeMismatch, read.value.span, message);
         builder.report(finding.help("split it into a list first, in a code node or a parameter extractor"));
         return Expr::unknown(Kinds::LIST, [read.value]);
     }
     let span = read.value.span;
-    if read.is_sure { read.value } else { Expr::choose(is(Kinds::NULL, &read.value), Expr::list([]), read.value).at(span) }
+    if read.is_sure {
+        read.value
+    } else {
+        Expr::choose(is(Kinds::NULL, &read.value), Expr::list([]), read.value).at(span)
+    }
 }
 
 fn flattens(builder: &mut Builder, yielded: &Read) -> bool {

@@ -9,7 +9,8 @@ use crate::frontend::dify::lower::condition::{combine, needs_all};
 use crate::frontend::dify::lower::{Builder, Lowered, Missing, value_type};
 use crate::frontend::tree::Node;
 use crate::ir::{
-    Action, Case, Exit, Expr, ExprKind, Join, Kinds, NodeId, Op, Purpose, Statement, Type, Value, VarId, WrittenLoop,
+    Action, Case, Exit, Expr, ExprKind, Join, Kinds, NodeId, Op, Purpose, Statement, Type, Value, VarId,
+    WrittenLoop,
 };
 
 pub fn lower<'a>(
@@ -20,7 +21,8 @@ pub fn lower<'a>(
     rounds_of_loops: &mut Vec<(CardId, NodeId)>,
 ) -> Lowered<'a> {
     let (card, cards) = (builder.current, &builder.canvas.cards);
-    let has_end = contents.iter().any(|&inner| cards[inner].kind == Kind::LoopEnd && cards[inner].parent == Some(card));
+    let has_end =
+        contents.iter().any(|&inner| cards[inner].kind == Kind::LoopEnd && cards[inner].parent == Some(card));
     let has_broken = has_end.then(|| builder.temporary("has ended", Value::Unset));
     let rounds = builder.temporary("rounds", Value::Unset);
     let mut statements = loop_variables(builder);
@@ -34,7 +36,11 @@ pub fn lower<'a>(
     let body = builder.add_after(round, Exit::Next, Action::Block);
     let (skip, exit) = break_cases(builder, has_end);
     let is_last = Expr::op(Op::Ge, [rounds.into(), Expr::constant(i64::from(cap(builder)))]);
-    let cases = has_broken.map(|flag| Case::internal(flag.into())).into_iter().chain(exit).chain([Case::internal(is_last)]);
+    let cases = has_broken
+        .map(|flag| Case::internal(flag.into()))
+        .into_iter()
+        .chain(exit)
+        .chain([Case::internal(is_last)]);
     let test = builder.add_after(body, Exit::Next, Action::Branch(cases.collect()));
     builder.workflow.connect(test, Exit::Next, round);
     let entry = skip.map_or(round, |skip| {
@@ -51,7 +57,8 @@ pub fn lower<'a>(
     builder.workflow.loops.push(WrittenLoop { span: builder.span(), round, add_cap: None });
     rounds_of_loops.push((card, round));
     *inside = Surroundings { parent: Some(body), responses: around.responses, has_broken };
-    let count = builder.set_output("loop_round", Expr::choose(rounds.into(), rounds.into(), Expr::constant(Value::Unset)));
+    let count = builder
+        .set_output("loop_round", Expr::choose(rounds.into(), rounds.into(), Expr::constant(Value::Unset)));
     Lowered::plain(first, builder.add_after(whole_loop, Exit::Next, Action::Assign(vec![count])))
 }
 
@@ -59,7 +66,8 @@ pub fn lower<'a>(
 pub fn end<'a>(builder: &mut Builder<'a>, has_broken: Option<VarId>) -> Lowered<'a> {
     if has_broken.is_none() {
         let message = format!("`{}` is not in a loop, so it does nothing", builder.card().name());
-        let finding = Finding::new(Rule::InvalidNode, builder.span(), message).severity(crate::diagnostic::Severity::Warning);
+        let finding = Finding::new(Rule::InvalidNode, builder.span(), message)
+            .severity(crate::diagnostic::Severity::Warning);
         builder.report(finding.help("move it into a loop; an iteration cannot be left early"));
     }
     builder.just(has_broken.map(|flag| Statement::Set(flag, Expr::constant(true))).into_iter().collect())
@@ -89,10 +97,11 @@ fn cap(builder: &mut Builder) -> u32 {
 fn break_cases(builder: &mut Builder, has_end: bool) -> (Option<Case>, Option<Case>) {
     let data = builder.data();
     let mut missing = if has_end { Missing::FAILS.tolerated() } else { Missing::FAILS };
-    let (mut conditions, mut before_body) = (Vec::new(), None);
+    let (mut conditions, mut before_body) = (Vec::<Expr>::new(), None);
     for condition in data.at("break_conditions").items() {
         let reads = builder.reads.len();
-        let lowered = builder.condition(condition, std::mem::replace(&mut missing, Missing::FAILS.tolerated()));
+        let lowered =
+            builder.condition(condition, std::mem::replace(&mut missing, Missing::FAILS.tolerated()));
         let is_in_body = |source| builder.canvas.cards[source].parent == Some(builder.current);
         if builder.reads[reads..].iter().any(|&(_, source, ..)| is_in_body(source)) {
             before_body.get_or_insert(conditions.len());
@@ -107,7 +116,8 @@ fn break_cases(builder: &mut Builder, has_end: bool) -> (Option<Case>, Option<Ca
         Some(count) => &conditions[..count],
         None => &conditions[..],
     };
-    let skip = (!on_entry.is_empty()).then(|| case(or_false(combine(data, on_entry.to_vec())), Purpose::LoopSkip));
+    let skip =
+        (!on_entry.is_empty()).then(|| case(or_false(combine(data, on_entry.to_vec())), Purpose::LoopSkip));
     (skip, Some(case(combine(data, conditions), Purpose::LoopExit)))
 }
 
@@ -149,7 +159,10 @@ fn constant(builder: &mut Builder, variable: Node) -> Expr {
     ty.admit(written.to_value()).map(Expr::constant).unwrap_or_else(|_| {
         let wanted = value_type::describe(&ty);
         let message = format!("the first value of `{name}` is not {wanted}, so the loop fails");
-        builder.report(Finding::new(Rule::TypeMismatch, builder.span_of(written), message).help(format!("write {wanted}")));
+        builder.report(
+            Finding::new(Rule::TypeMismatch, builder.span_of(written), message)
+                .help(format!("write {wanted}")),
+        );
         Expr::unknown(Kinds::SET, [])
     })
 }

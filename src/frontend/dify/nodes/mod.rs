@@ -35,7 +35,8 @@ struct Surroundings {
 pub fn lower_all<'a>(builder: &mut Builder<'a>) -> Vec<Lowered<'a>> {
     let canvas = builder.canvas;
     let initial = Value::record::<&str>([]);
-    let responses = builder.workflow.add_variable(Variable { initial, ..Variable::new("outputs", Span::default()) });
+    let responses =
+        builder.workflow.add_variable(Variable { initial, ..Variable::new("outputs", Span::default()) });
     builder.workflow.output = responses.into();
     let top = Surroundings { parent: None, responses, has_broken: None };
     let mut inside = vec![top; canvas.cards.len()];
@@ -53,7 +54,9 @@ pub fn lower_all<'a>(builder: &mut Builder<'a>) -> Vec<Lowered<'a>> {
         builder.has_read_secret = false;
         let own = match builder.card().kind {
             Kind::Iteration => iteration::lower(builder, &contents[card], around, &mut inside[card]),
-            Kind::Loop => looping::lower(builder, &contents[card], around, &mut inside[card], &mut later.rounds),
+            Kind::Loop => {
+                looping::lower(builder, &contents[card], around, &mut inside[card], &mut later.rounds)
+            }
             _ => lower_leaf(builder, around, &mut later.replies),
         };
         let first = &mut builder.workflow.graph[own.first];
@@ -97,7 +100,11 @@ impl Later {
     }
 }
 
-fn lower_leaf<'a>(builder: &mut Builder<'a>, around: Surroundings, replies: &mut Vec<call::Reply>) -> Lowered<'a> {
+fn lower_leaf<'a>(
+    builder: &mut Builder<'a>,
+    around: Surroundings,
+    replies: &mut Vec<call::Reply>,
+) -> Lowered<'a> {
     let call = match builder.card().kind {
         Kind::Start | Kind::Marker | Kind::Iteration | Kind::Loop => return builder.just(Vec::new()),
         Kind::End => return respond::end(builder, around.responses),
@@ -116,7 +123,9 @@ fn lower_leaf<'a>(builder: &mut Builder<'a>, around: Surroundings, replies: &mut
         Kind::Agent => tool::agent(builder),
         Kind::Http => http::lower(builder),
         Kind::HumanInput => platform::human_input(builder),
-        Kind::Retrieval | Kind::Indexing | Kind::DocumentExtractor | Kind::Trigger => platform::service(builder),
+        Kind::Retrieval | Kind::Indexing | Kind::DocumentExtractor | Kind::Trigger => {
+            platform::service(builder)
+        }
         Kind::Unknown => platform::unknown(builder),
     };
     call::lower(builder, call, replies)

@@ -56,7 +56,10 @@ fn context<'a>(builder: &mut Builder<'a>, messages: &[Node<'a>]) -> Expr {
         return Expr::constant("");
     };
     let head = selector.and_then(|selector| selector.items().next()).map_or("", Node::text);
-    if !is_used && read.owner.is_some() && !messages.iter().any(|message| message.at("text").text().contains(head)) {
+    if !is_used
+        && read.owner.is_some()
+        && !messages.iter().any(|message| message.at("text").text().contains(head))
+    {
         let message = format!("the prompt has no `{CONTEXT}`, so the model never sees `{}`", read.name);
         let finding = Finding::new(Rule::IgnoredKey, read.value.span, message).severity(Severity::Note);
         builder.report(finding.help(format!("put `{CONTEXT}` into the prompt, or turn the context off")));
@@ -99,15 +102,19 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         builder.report_lacking(data.at("classes"), "classes", "add a class for each route");
     }
     let ids: Vec<_> = classes.iter().map(|class| class.at("id").text()).collect();
-    let names: Vec<_> = classes.iter().map(|class| builder.template(class.at("name"), Missing::PRINTED)).collect();
+    let names: Vec<_> =
+        classes.iter().map(|class| builder.template(class.at("name"), Missing::PRINTED)).collect();
     let mut task = vec![Expr::constant("Give the id of the one category that fits the user's text best.\n")];
     for (id, name) in ids.iter().zip(&names) {
         task.extend([Expr::constant(format!("\n{id}: ")), name.clone()]);
     }
     task.extend([Expr::constant("\n\n"), builder.template(data.at("instruction"), Missing::PRINTED)]);
-    let schema = Type::Record(vec![("class_id".into(), Type::Choice(ids.iter().map(|&id| id.into()).collect()))]);
-    let outputs = Expr::op(Op::Merge, [Call::RAW.into(), Expr::record([("usage", Expr::record::<&str>([]))])]);
-    let call = ask(builder, vec![message("system", join(task)), message("user", query)], Some(schema), outputs);
+    let schema =
+        Type::Record(vec![("class_id".into(), Type::Choice(ids.iter().map(|&id| id.into()).collect()))]);
+    let outputs =
+        Expr::op(Op::Merge, [Call::RAW.into(), Expr::record([("usage", Expr::record::<&str>([]))])]);
+    let call =
+        ask(builder, vec![message("system", join(task)), message("user", query)], Some(schema), outputs);
 
     let handle = builder.variable(builder.current, "class_id");
     let constants = || ids.iter().map(|&id| Expr::constant(id));
@@ -119,9 +126,11 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         _ => Expr::constant(format!("CLASS {place}")),
     });
     let of_class = |values| ExprKind::If(values, Expr::constant("").into()).into();
-    let named = Expr::op(Op::FirstSet, [field("class_name"), of_class(matching(&handle.into(), constants(), names))]);
+    let named =
+        Expr::op(Op::FirstSet, [field("class_name"), of_class(matching(&handle.into(), constants(), names))]);
     // A reply that names no class selects the first.
-    let chosen = ExprKind::If([by_id, by_name].concat(), Expr::constant(ids.first().copied().unwrap_or("")).into());
+    let chosen =
+        ExprKind::If([by_id, by_name].concat(), Expr::constant(ids.first().copied().unwrap_or("")).into());
     let computed = vec![
         builder.set_output("class_id", chosen.into()),
         builder.set_output("class_name", named),
@@ -165,7 +174,8 @@ pub fn extractor<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         }
         fields.push((name.into(), if parameter.at("required").is_truthy() { ty } else { ty.optional() }));
     }
-    let task = join([Expr::constant(task + "\n\n"), builder.template(data.at("instruction"), Missing::PRINTED)]);
+    let task =
+        join([Expr::constant(task + "\n\n"), builder.template(data.at("instruction"), Missing::PRINTED)]);
     let messages = vec![message("system", task), message("user", query)];
     ask(builder, messages, Some(Type::Record(fields)), Expr::record(outputs)).into()
 }
@@ -186,5 +196,8 @@ fn ask(builder: &mut Builder, messages: Vec<Expr>, schema: Option<Type>, outputs
     let mut arguments = vec![Argument::new("messages", Expr::list(messages))];
     let model = data.at("model").at("name").str().filter(|name| !name.is_empty());
     arguments.extend(model.map(|name| Argument::new("model", Expr::constant(name))));
-    Call { adapt: Some(outputs), ..call::new(builder, Callee::Model(Model { schema, tools: None }), arguments) }
+    Call {
+        adapt: Some(outputs),
+        ..call::new(builder, Callee::Model(Model { schema, tools: None }), arguments)
+    }
 }

@@ -19,8 +19,12 @@ pub fn service<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
             builder.read(data.at("query_attachment_selector"), Missing::FAILS);
             ("query", builder.read_chosen(data.at("query_variable_selector"), Missing::FAILS))
         }
-        Kind::Retrieval => ("query", Some(builder.read_required(data, "query_variable_selector", Missing::FAILS))),
-        Kind::DocumentExtractor => ("file", Some(builder.read_required(data, "variable_selector", Missing::FAILS))),
+        Kind::Retrieval => {
+            ("query", Some(builder.read_required(data, "query_variable_selector", Missing::FAILS)))
+        }
+        Kind::DocumentExtractor => {
+            ("file", Some(builder.read_required(data, "variable_selector", Missing::FAILS)))
+        }
         _ => ("chunks", builder.read_chosen(data.at("index_chunk_variable_selector"), Missing::FAILS)),
     };
     let filters = data.at("metadata_filtering_conditions").at("conditions").items();
@@ -45,15 +49,20 @@ pub fn human_input<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     routes.push((TIMEOUT, "timeout".into(), builder.span()));
     let question = builder.template(data.at("form_content"), Missing::PRINTED);
     let mut arguments = vec![Argument::new("question", question.clone())];
-    let fields = data.at("inputs").items().map(|field| (field.at("output_variable_name").text(), Expr::constant("")));
+    let fields =
+        data.at("inputs").items().map(|field| (field.at("output_variable_name").text(), Expr::constant("")));
     arguments.extend((fields.len() == 0).then(|| Argument::new("choices", choices.clone())));
     let parsed = Expr::op(Op::FromJson, [Call::RAW.into()]).or_if_failing(Call::RAW.into());
-    let given = Expr::choose(is(Kinds::RECORD, &parsed), parsed, Expr::record([("__action_id", Call::RAW.into())]));
+    let given =
+        Expr::choose(is(Kinds::RECORD, &parsed), parsed, Expr::record([("__action_id", Call::RAW.into())]));
     let adapt = Some(Expr::op(Op::Merge, [Expr::record(fields), given]));
     let call = Call { adapt, ..call::new(builder, Callee::Person, arguments) };
     let handle = builder.variable(builder.current, "__action_id");
     let action = Expr::from(call.result).lookup("__action_id");
-    let is_known = Expr::or([Expr::op(Op::In, [action.clone(), choices]), Expr::op(Op::Eq, [action.clone(), Expr::constant(TIMEOUT)])]);
+    let is_known = Expr::or([
+        Expr::op(Op::In, [action.clone(), choices]),
+        Expr::op(Op::Eq, [action.clone(), Expr::constant(TIMEOUT)]),
+    ]);
     let refusal = format!("the answer is not {}", words::names(routes.iter().map(|&(id, ..)| id), "or"));
     let computed = vec![
         Statement::Set(handle, Expr::choose(is_known, action, failure(refusal))),
@@ -71,7 +80,11 @@ pub fn unknown<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         return call.into();
     }
     let routes = handles.into_iter().map(|handle| (handle, handle.into(), builder.span())).collect();
-    Calling { call, computed: Vec::new(), choice: Some(Choice { handle: builder.variable(builder.current, "handle"), routes }) }
+    Calling {
+        call,
+        computed: Vec::new(),
+        choice: Some(Choice { handle: builder.variable(builder.current, "handle"), routes }),
+    }
 }
 
 fn report_unknown(builder: &mut Builder) {
@@ -85,8 +98,12 @@ fn report_unknown(builder: &mut Builder) {
         let finding = Finding::new(Rule::InvalidNode, written.span(), message);
         fixes::suggest(finding, name, Kind::names(), |meant| written.replace(meant))
     } else {
-        Finding::new(Rule::UnknownNodeType, written.span(), format!("wfc does not know the node type `{name}`"))
-            .help("the node is not checked, and may give any output; in a run, a reply answers it")
+        Finding::new(
+            Rule::UnknownNodeType,
+            written.span(),
+            format!("wfc does not know the node type `{name}`"),
+        )
+        .help("the node is not checked, and may give any output; in a run, a reply answers it")
     };
     builder.report(finding);
 }

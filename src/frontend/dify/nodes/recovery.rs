@@ -27,7 +27,13 @@ pub fn lower<'a>(builder: &mut Builder<'a>, own: Lowered<'a>) -> Lowered<'a> {
             builder.workflow.connect(part, Exit::Error, recovery);
         }
     }
-    let route = |handle, name: &str, from| Route { handle, name: name.into(), span: key.span(), from, exit: Exit::Next };
+    let route = |handle, name: &str, from| Route {
+        handle,
+        name: name.into(),
+        span: key.span(),
+        from,
+        exit: Exit::Next,
+    };
     let on_failure = route("fail-branch", "fail branch", recovery);
     let leaves = match (strategy, own.leaves) {
         (ErrorStrategy::DefaultValue, Leaves::Plain(last)) => {
@@ -52,7 +58,9 @@ fn defaults(builder: &mut Builder) -> Vec<Statement> {
     for default in builder.data().at("default_value").items() {
         let (ty, written) = (value_type::named(default.at("type").text()), default.at("value"));
         let value = match (&ty, ty.admit(written.to_value())) {
-            (Type::Float, Ok(number)) if written.str().is_some() => number.as_number().map_or(number, Value::Float),
+            (Type::Float, Ok(number)) if written.str().is_some() => {
+                number.as_number().map_or(number, Value::Float)
+            }
             (_, Ok(value)) => value,
             (_, Err(_)) if default.at("type").text() == "array[file]" => Value::list([]),
             (_, Err(_)) => {
@@ -63,7 +71,8 @@ fn defaults(builder: &mut Builder) -> Vec<Statement> {
                 Value::Null
             }
         };
-        statements.push(builder.set_output(default.at("key").text(), Expr::constant(value).at(written.span())));
+        statements
+            .push(builder.set_output(default.at("key").text(), Expr::constant(value).at(written.span())));
     }
     statements
 }

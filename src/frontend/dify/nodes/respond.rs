@@ -34,7 +34,8 @@ pub fn end<'a>(builder: &mut Builder<'a>, responses: VarId) -> Lowered<'a> {
 
 /// One end node for several routes gives null for those not taken, and its author knows.
 fn gathers_several(builder: &Builder, rows: Node) -> bool {
-    let heads = rows.items().filter_map(|row| builder.canvas.find(row.at("value_selector").items().next()?.text()));
+    let heads =
+        rows.items().filter_map(|row| builder.canvas.find(row.at("value_selector").items().next()?.text()));
     let mut sources = heads.filter(|&card| builder.canvas.cards[card].kind != Kind::Start);
     sources.next().is_some_and(|first| sources.any(|other| other != first))
 }

@@ -44,9 +44,9 @@ pub fn tool<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
 pub fn agent<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let data = builder.data();
     let inputs = data.at("agent_parameters");
-    let arguments = inputs
-        .entries()
-        .filter_map(|(name, input)| Some(Argument::new(name.text(), value(builder, input, false)?).at(name.span())));
+    let arguments = inputs.entries().filter_map(|(name, input)| {
+        Some(Argument::new(name.text(), value(builder, input, false)?).at(name.span()))
+    });
     let arguments = arguments.collect();
     let tool = named(data.at("agent_strategy_provider_name").text(), data.at("agent_strategy_name").text());
     let turns = whole(inputs.at("maximum_iterations").at("value"));
@@ -61,7 +61,10 @@ fn named(provider: &str, name: &str) -> Tool {
 }
 
 fn adapted(builder: &mut Builder, callee: Callee, arguments: Vec<Argument>) -> Call {
-    Call { adapt: Some(canvas_op(CanvasOp::ToolOutputs, Call::RAW.into())), ..call::new(builder, callee, arguments) }
+    Call {
+        adapt: Some(canvas_op(CanvasOp::ToolOutputs, Call::RAW.into())),
+        ..call::new(builder, callee, arguments)
+    }
 }
 
 /// An input as `{type, value}` or, in old files, bare. Null, and empty where required, is no value.
@@ -96,7 +99,8 @@ fn saved_signature(name: &str, schemas: Node) -> Option<Arc<Signature>> {
         required: schema.at("required").is_truthy() && schema.at("default").is_null(),
         span: Some(schema.at("name").span()),
     });
-    let signature = || Signature { name: name.into(), parameters: parameters.collect(), ..Signature::default() };
+    let signature =
+        || Signature { name: name.into(), parameters: parameters.collect(), ..Signature::default() };
     schemas.is_truthy().then(|| Arc::new(signature()))
 }
 

@@ -74,7 +74,8 @@ impl Regions {
 
     /// The region of a node that runs if any of these does.
     fn joined(&mut self, arrived: &[Region]) -> Region {
-        let shared = arrived.first().and_then(|&first| arrived.iter().try_fold(first, |a, &b| self.meet(a, b)));
+        let shared =
+            arrived.first().and_then(|&first| arrived.iter().try_fold(first, |a, &b| self.meet(a, b)));
         shared.filter(|shared| arrived.contains(shared)).unwrap_or_else(|| self.add(shared))
     }
 

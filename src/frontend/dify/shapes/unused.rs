@@ -30,8 +30,12 @@ pub fn check(builder: &mut Builder, regions: &Regions) {
             continue;
         }
         let mut next = card.wires.iter().filter(|wire| wire.handle != "fail-branch").map(|wire| wire.target);
-        let is_pure = matches!(card.kind, Kind::Llm | Kind::Extractor | Kind::Template | Kind::Aggregator | Kind::Retrieval);
-        let is_empty_end = |&next: &CardId| cards[next].kind == Kind::End && !cards[next].data.at("outputs").is_truthy();
+        let is_pure = matches!(
+            card.kind,
+            Kind::Llm | Kind::Extractor | Kind::Template | Kind::Aggregator | Kind::Retrieval
+        );
+        let is_empty_end =
+            |&next: &CardId| cards[next].kind == Kind::End && !cards[next].data.at("outputs").is_truthy();
         if let Some(end) = next.clone().find(is_empty_end).filter(|_| is_pure) {
             if !std::mem::replace(&mut is_told[end], true) {
                 report_empty_end(builder, end, id);
@@ -61,7 +65,12 @@ fn report_empty_end(builder: &mut Builder, end: CardId, before: CardId) {
 }
 
 /// What copying a model and its answer leaves: the copy of the answer still reads the original.
-fn report_wrong_model(builder: &mut Builder, unread: CardId, reader: CardId, (shown, scalar, span): (CardId, Node, Span)) {
+fn report_wrong_model(
+    builder: &mut Builder,
+    unread: CardId,
+    reader: CardId,
+    (shown, scalar, span): (CardId, Node, Span),
+) {
     builder.current = reader;
     let (unread, shown) = (&builder.canvas.cards[unread], &builder.canvas.cards[shown]);
     let message = format!(
@@ -69,7 +78,8 @@ fn report_wrong_model(builder: &mut Builder, unread: CardId, reader: CardId, (sh
         builder.card().name(),
         unread.name()
     );
-    let edit = if scalar.text() == shown.id { scalar.replace(unread.id) } else { scalar.splice(span, unread.id) };
+    let edit =
+        if scalar.text() == shown.id { scalar.replace(unread.id) } else { scalar.splice(span, unread.id) };
     let finding = Finding::new(Rule::UnusedOutput, span, message)
         .severity(Severity::Warning)
         .label(format!("this is `{}`", shown.name()))
@@ -81,6 +91,9 @@ fn report_wrong_model(builder: &mut Builder, unread: CardId, reader: CardId, (sh
 
 fn report_unread(builder: &mut Builder, model: CardId) {
     builder.current = model;
-    let message = format!("nothing reads `{}`, so its answer is paid for and thrown away", builder.card().name());
-    builder.report(Finding::new(Rule::UnusedOutput, builder.span(), message).help("read its output, or delete the node"));
+    let message =
+        format!("nothing reads `{}`, so its answer is paid for and thrown away", builder.card().name());
+    builder.report(
+        Finding::new(Rule::UnusedOutput, builder.span(), message).help("read its output, or delete the node"),
+    );
 }

@@ -1,1 +1,0 @@
-//! Which reads can come before their value is written.
