@@ -58,7 +58,8 @@ fn describe(&Gap { reader, need, writer, cause }: &Gap, workflow: &Workflow) -> 
                 Decision::Failure => format!("when `{}` fails", name_of(at)),
                 Decision::Success => format!("when `{}` succeeds", name_of(at)),
             };
-            let help = "give each route a value and read the one that is set, or read it before the routes meet";
+            let help =
+                "give each route a value and read the one that is set, or read it before the routes meet";
             (format!("`{name}` has no value {when}, and then {effect}"), "set only here", help.into())
         }
     };

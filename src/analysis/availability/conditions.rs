@@ -54,11 +54,13 @@ impl<'a, 'w> Conditions<'a, 'w> {
             has_source: FxHashMap::default(),
         };
         for node in order.nodes() {
-            conditions.runs[node.index()] = if node == workflow.entry { Formula::TRUE } else { conditions.arrival(node) };
+            conditions.runs[node.index()] =
+                if node == workflow.entry { Formula::TRUE } else { conditions.arrival(node) };
             conditions.leave(node, facts);
             conditions.follow_sources(node);
             for link in workflow.outgoing(node).filter(|link| order.goes_back(node, link.node)) {
-                let enters = conditions.formulas.and(conditions.taken[link.id.index()], !conditions.runs(link.node));
+                let enters =
+                    conditions.formulas.and(conditions.taken[link.id.index()], !conditions.runs(link.node));
                 if enters != Formula::FALSE || graph[link.node].join == Join::All {
                     return None;
                 }
@@ -75,7 +77,8 @@ impl<'a, 'w> Conditions<'a, 'w> {
         let node = write.node();
         let fails = self.fails[node.index()];
         let made = self.formulas.and(self.runs(node), if write.is_error { fails } else { !fails });
-        self.formulas.and(made, self.has_source.get(&(node, write.variable)).copied().unwrap_or(Formula::TRUE))
+        self.formulas
+            .and(made, self.has_source.get(&(node, write.variable)).copied().unwrap_or(Formula::TRUE))
     }
 
     pub fn may_coincide(&mut self, write: &Write, with: Formula) -> bool {
@@ -101,8 +104,13 @@ impl<'a, 'w> Conditions<'a, 'w> {
 
     fn leave(&mut self, node: NodeId, facts: &Facts) {
         let (workflow, runs) = (self.workflow, self.runs(node));
-        if workflow.graph.edges(node).any(|edge| edge.weight().exit == Exit::Error && !edge.weight().is_assumed_away) {
-            self.fails[node.index()] = self.atom(Test { node, expr: None, reads: SmallVec::new(), is_opaque: true });
+        if workflow
+            .graph
+            .edges(node)
+            .any(|edge| edge.weight().exit == Exit::Error && !edge.weight().is_assumed_away)
+        {
+            self.fails[node.index()] =
+                self.atom(Test { node, expr: None, reads: SmallVec::new(), is_opaque: true });
         }
         let fails = self.fails[node.index()];
         let mut rest = self.formulas.and(runs, !fails);
@@ -144,7 +152,9 @@ impl<'a, 'w> Conditions<'a, 'w> {
             ExprKind::Const(value) if value.is_truthy() => Formula::TRUE,
             ExprKind::Const(_) => Formula::FALSE,
             // A run in which the test fails goes nowhere.
-            ExprKind::Or(all) if all.last().is_some_and(|last| matches!(last.kind, ExprKind::Op(Op::Fail, _))) => {
+            ExprKind::Or(all)
+                if all.last().is_some_and(|last| matches!(last.kind, ExprKind::Op(Op::Fail, _))) =>
+            {
                 Formula::TRUE
             }
             ExprKind::And(all) | ExprKind::Or(all) => {
@@ -184,7 +194,10 @@ impl<'a, 'w> Conditions<'a, 'w> {
         let (workflow, writes) = (self.workflow, self.writes);
         let Action::Assign(statements) = &workflow.graph[node].action else { return };
         for statement in statements {
-            let Statement::Set(target, Expr { kind: ExprKind::Op(Op::FirstSet, sources), .. }) = statement else { continue };
+            let Statement::Set(target, Expr { kind: ExprKind::Op(Op::FirstSet, sources), .. }) = statement
+            else {
+                continue;
+            };
             let mut any = Formula::FALSE;
             for source in sources {
                 let ExprKind::Var(source) = source.kind else {

@@ -76,7 +76,8 @@ impl Formulas {
             return known;
         }
         let atom = first.atom.max(second.atom);
-        let halves = |whole, fork: Fork| if fork.atom == atom { (fork.then, fork.otherwise) } else { (whole, whole) };
+        let halves =
+            |whole, fork: Fork| if fork.atom == atom { (fork.then, fork.otherwise) } else { (whole, whole) };
         let (first, second) = (halves(left, first), halves(right, second));
         let (then, otherwise) = (self.and(first.0, second.0), self.and(first.1, second.1));
         let both = self.intern(Fork { atom, then, otherwise });
@@ -87,7 +88,11 @@ impl Formulas {
     /// `None` for true and false.
     pub fn fork(&self, formula: Formula) -> Option<Fork> {
         let fork = self.forks[(formula.0 as usize / 2).checked_sub(1)?];
-        Some(if formula.is_negated() { Fork { then: !fork.then, otherwise: !fork.otherwise, ..fork } } else { fork })
+        Some(if formula.is_negated() {
+            Fork { then: !fork.then, otherwise: !fork.otherwise, ..fork }
+        } else {
+            fork
+        })
     }
 
     fn intern(&mut self, fork: Fork) -> Formula {

@@ -64,19 +64,24 @@ pub fn gaps<'w>(workflow: &'w Workflow, facts: &Facts) -> Vec<Gap<'w>> {
     let (order, writes) = (Order::of(workflow), Writes::of(workflow));
     let Some(mut conditions) = Conditions::of(workflow, facts, &order, &writes) else { return Vec::new() };
     let questions = questions(workflow, &order, &writes);
-    let pairs = questions.iter().flat_map(|asked| writes.to(asked.variable).iter().map(|write| (write.at, asked.at)));
+    let pairs =
+        questions.iter().flat_map(|asked| writes.to(asked.variable).iter().map(|write| (write.at, asked.at)));
     let before = order.that_precede(pairs);
     let after = order.that_precede(questions.iter().flat_map(|asked| {
-        let unordered = writes.to(asked.variable).iter().filter(|write| !before.contains(&(write.at, asked.at)));
+        let unordered =
+            writes.to(asked.variable).iter().filter(|write| !before.contains(&(write.at, asked.at)));
         unordered.map(|write| (asked.at, write.at))
     }));
     let mut gaps = Vec::new();
     for asked in &questions {
         let all = writes.to(asked.variable);
-        let (earlier, others): (Vec<&Write>, _) = all.iter().partition(|write| before.contains(&(write.at, asked.at)));
+        let (earlier, others): (Vec<&Write>, _) =
+            all.iter().partition(|write| before.contains(&(write.at, asked.at)));
         let is_later = |write: &Write| write.at == asked.at || after.contains(&(asked.at, write.at));
-        let is_carried = !writes.is_cleared(asked.variable) && all.iter().any(|write| order.is_in_cycle(write.at));
-        let found = (!is_carried).then(|| judge(&mut conditions, &order, asked, (&earlier, &others), is_later));
+        let is_carried =
+            !writes.is_cleared(asked.variable) && all.iter().any(|write| order.is_in_cycle(write.at));
+        let found =
+            (!is_carried).then(|| judge(&mut conditions, &order, asked, (&earlier, &others), is_later));
         if let Some((writer, cause)) = found.flatten().filter(|_| conditions.formulas.is_exact()) {
             gaps.push(Gap { reader: asked.reader, need: asked.need, writer, cause });
         }

@@ -37,12 +37,17 @@ impl Moment {
 impl Order {
     pub fn of(workflow: &Workflow) -> Self {
         let moments = moments(workflow);
-        let mut sorted: Vec<_> = DfsPostOrder::new(&moments, Moment::start(workflow.entry).0).iter(&moments).collect();
+        let mut sorted: Vec<_> =
+            DfsPostOrder::new(&moments, Moment::start(workflow.entry).0).iter(&moments).collect();
         sorted.reverse();
         let mut places = vec![None; moments.node_count()];
         sorted.iter().enumerate().for_each(|(place, moment)| places[moment.index()] = Some(place));
         let mut in_cycle = vec![false; places.len()];
-        if moments.raw_edges().iter().any(|edge| places[edge.target().index()] < places[edge.source().index()]) {
+        if moments
+            .raw_edges()
+            .iter()
+            .any(|edge| places[edge.target().index()] < places[edge.source().index()])
+        {
             let cycles = kosaraju_scc(&moments).into_iter().filter(|component| component.len() > 1);
             cycles.flatten().for_each(|moment| in_cycle[moment.index()] = true);
         }
@@ -88,14 +93,17 @@ impl Order {
             let mut reached_by = vec![0_u128; to - from + 1];
             batch.iter().enumerate().for_each(|(bit, pairs)| reached_by[pairs[0].0 - from] = 1 << bit);
             for place in from..to {
-                let next = self.moments.neighbors(self.sorted[place]).filter_map(|next| self.place(Moment(next)));
+                let next =
+                    self.moments.neighbors(self.sorted[place]).filter_map(|next| self.place(Moment(next)));
                 for next in next.filter(|next| (place + 1..=to).contains(next)) {
                     reached_by[next - from] |= reached_by[place - from];
                 }
             }
             for (bit, pairs) in batch.iter().enumerate() {
                 let joined = pairs.iter().filter(|(_, second)| reached_by[second - from] >> bit & 1 == 1);
-                found.extend(joined.map(|&(first, second)| (Moment(self.sorted[first]), Moment(self.sorted[second]))));
+                found.extend(
+                    joined.map(|&(first, second)| (Moment(self.sorted[first]), Moment(self.sorted[second]))),
+                );
             }
         }
         found
@@ -109,12 +117,14 @@ impl Order {
 fn moments(workflow: &Workflow) -> DiGraph<(), ()> {
     let graph = &workflow.graph;
     let within = graph.node_indices().map(|node| (Moment::start(node), Moment::end(node)));
-    let outwards = graph.node_indices().filter_map(|node| Some((Moment::end(node), Moment::end(graph[node].parent?))));
+    let outwards =
+        graph.node_indices().filter_map(|node| Some((Moment::end(node), Moment::end(graph[node].parent?))));
     let between = graph.edge_references().map(|edge| {
         let from = if edge.weight().exit == Exit::Body { Moment::start } else { Moment::end };
         (from(edge.source()), Moment::start(edge.target()))
     });
-    let mut moments = DiGraph::with_capacity(graph.node_count() * 2, graph.node_count() * 2 + graph.edge_count());
+    let mut moments =
+        DiGraph::with_capacity(graph.node_count() * 2, graph.node_count() * 2 + graph.edge_count());
     moments.extend_with_edges(within.chain(outwards).chain(between).map(|(from, to)| (from.0, to.0)));
     moments
 }

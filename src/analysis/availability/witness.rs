@@ -25,11 +25,16 @@ pub fn skipping(conditions: &Conditions, missing: Formula, written: Formula) -> 
     paths.take(MOST_PATHS).find_map(|path| {
         let (atom, holds) = deciding(&conditions.formulas, written, &path)?;
         let test = &conditions.tests[atom as usize];
-        let later = path.iter().filter(|(other, _)| *other > atom).map(|&(other, _)| &conditions.tests[other as usize]);
+        let later = path
+            .iter()
+            .filter(|(other, _)| *other > atom)
+            .map(|&(other, _)| &conditions.tests[other as usize]);
         let is_free = |later: &Test| {
-            later.expr.is_none() || !later.is_opaque && later.reads.iter().all(|&read| conditions.writes.is_free(read))
+            later.expr.is_none()
+                || !later.is_opaque && later.reads.iter().all(|&read| conditions.writes.is_free(read))
         };
-        let is_real = later.filter(|later| later.node != test.node).all(is_free) && is_consistent(conditions, &path);
+        let is_real =
+            later.filter(|later| later.node != test.node).all(is_free) && is_consistent(conditions, &path);
         let decision = match (test.expr, holds) {
             (Some(_), _) => Decision::Route,
             (None, true) => Decision::Failure,
@@ -82,7 +87,8 @@ fn has_value(conditions: &Conditions, variable: VarId, tests: &[(&Test, bool)]) 
     if tests.len() > MOST_TESTS_OF_A_VARIABLE || tests.iter().any(|(test, _)| test.reads.len() > 1) {
         return false;
     }
-    let declared = conditions.workflow.variable(variable).input.as_ref().map_or(&Type::Any, |input| &input.ty);
+    let declared =
+        conditions.workflow.variable(variable).input.as_ref().map_or(&Type::Any, |input| &input.ty);
     let mut values = vec![Value::Unset; variable.index() + 1];
     candidates(tests).into_iter().filter(|value| declared.conform(value).is_ok()).any(|value| {
         values[variable.index()] = value;
@@ -93,7 +99,8 @@ fn has_value(conditions: &Conditions, variable: VarId, tests: &[(&Test, bool)]) 
 
 /// The constants of the tests, their neighbours, and values that are none of them.
 fn candidates(tests: &[(&Test, bool)]) -> Vec<Value> {
-    let mut candidates = vec!["".into(), "?".into(), false.into(), true.into(), Value::list([]), Value::list(["?".into()])];
+    let mut candidates =
+        vec!["".into(), "?".into(), false.into(), true.into(), Value::list([]), Value::list(["?".into()])];
     let mut wanted = String::new();
     for &(test, holds) in tests {
         test.expr.into_iter().for_each(|expr| {

@@ -30,7 +30,12 @@ impl Write<'_> {
 impl<'w> Writes<'w> {
     pub fn of(workflow: &'w Workflow) -> Self {
         let by_variable = workflow.variables.iter().map(|_| SmallVec::new()).collect();
-        let mut writes = Self { workflow, by_variable, is_cleared: vec![false; workflow.variables.len()], has_spread: false };
+        let mut writes = Self {
+            workflow,
+            by_variable,
+            is_cleared: vec![false; workflow.variables.len()],
+            has_spread: false,
+        };
         for id in workflow.graph.node_indices() {
             let node = &workflow.graph[id];
             let write = |variable| Write { variable, at: Moment::end(id), value: None, is_error: false };
@@ -39,7 +44,9 @@ impl<'w> Writes<'w> {
                 Action::Assign(statements) => {
                     for statement in statements {
                         match statement {
-                            Statement::Set(variable, value) => writes.add(Write { value: Some(value), ..write(*variable) }),
+                            Statement::Set(variable, value) => {
+                                writes.add(Write { value: Some(value), ..write(*variable) })
+                            }
                             Statement::Spread(_) => writes.has_spread = true,
                         }
                     }
@@ -95,7 +102,8 @@ impl<'w> Writes<'w> {
     }
 
     fn is_reply(&self, variable: VarId) -> bool {
-        let call = self.to(variable).first().and_then(|write| self.workflow.graph[write.node()].action.as_call());
+        let call =
+            self.to(variable).first().and_then(|write| self.workflow.graph[write.node()].action.as_call());
         call.is_some_and(|call| !matches!(call.callee, Callee::Code(_)))
     }
 

@@ -103,29 +103,30 @@ impl<'a> Builder<'a> {
         let mut statements = Vec::new();
         for head in ["sys", "rag"] {
             let outputs = self.outputs[self.reserved(head)].by_name.iter();
-            let read: Vec<_> = outputs
-                .filter_map(|(&name, output)| Some((name, output.variable?, output.ty.clone())))
-                .collect();
-            for (name, variable, ty) in read {
-                let initial = zero(&ty).unwrap_or(Value::Null);
-                let input = Some(Input { ty, ..Input::default() });
-                if let Some(short) = self.short_name(name, &input) {
-                    let value = Expr::op(Op::FirstSet, [short.into(), variable.into()]);
-                    statements.push(Statement::Set(variable, value));
-                }
-                let variable = &mut self.workflow.variables[variable.index()];
-                (variable.initial, variable.input) = (initial, input);
+            let read =
+                outputs.filter_map(|(&name, output)| Some((name, output.variable?, output.ty.clone())));
+            for (name, variable, ty) in read.collect::<Vec<_>>() {
+                let empty = Expr::constant(zero(&ty).unwrap_or(Value::Null));
+                let short = (!ty.is_any()).then(|| self.short_name(name, &ty)).flatten();
+                let given = [variable].into_iter().chain(short).map(Expr::from);
+                statements.push(Statement::Set(variable, Expr::op(Op::FirstSet, given.chain([empty]))));
+                self.workflow.variables[variable.index()].input = Some(Input { ty, ..Input::default() });
             }
         }
         let entry = self.workflow.entry;
         self.workflow.graph[entry].action = Action::Assign(statements);
     }
 
-    fn short_name(&mut self, name: &str, input: &Option<Input>) -> Option<VarId> {
-        let is_taken = |variable: &Variable| variable.input.is_some() && variable.name == name;
-        let is_free = matches!(name, "query" | "files") && !self.workflow.variables.iter().any(is_taken);
-        let short = || Variable { input: input.clone(), ..Variable::new(name, Span::default()) };
-        is_free.then(|| self.workflow.add_variable(short()))
+    /// The input of this name, unless the start node has one of another type.
+    fn short_name(&mut self, name: &str, ty: &Type) -> Option<VarId> {
+        let mut inputs = (0..).zip(&self.workflow.variables).filter(|(_, variable)| variable.name == name);
+        if let Some((place, input)) =
+            inputs.find_map(|(place, variable)| Some((place, variable.input.as_ref()?)))
+        {
+            return (input.ty == *ty).then_some(VarId(place));
+        }
+        let input = Some(Input { ty: ty.clone(), ..Input::default() });
+        Some(self.workflow.add_variable(Variable { input, ..Variable::new(name, Span::default()) }))
     }
 }
 

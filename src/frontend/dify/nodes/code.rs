@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::{self, Calling};
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::code::{Main, Program, ResultKey, Shape};
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
+use crate::frontend::python::{Main, Program, ResultKey, Shape};
 use crate::frontend::tree::Node;
 use crate::frontend::{javascript, python};
 use crate::ir::op::canvas::CanvasOp;

@@ -102,7 +102,7 @@ fn break_cases(builder: &mut Builder, has_end: bool) -> (Option<Case>, Option<Ca
         let reads = builder.reads.len();
         let lowered =
             builder.condition(condition, std::mem::replace(&mut missing, Missing::FAILS.tolerated()));
-        let is_in_body = |source| builder.canvas.cards[source].parent == Some(builder.current);
+        let is_in_body = |source: CardId| builder.canvas.cards[source].parent == Some(builder.current);
         if builder.reads[reads..].iter().any(|&(_, source, ..)| is_in_body(source)) {
             before_body.get_or_insert(conditions.len());
         }

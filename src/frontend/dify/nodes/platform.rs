@@ -7,7 +7,7 @@ use crate::diagnostic::{Finding, Rule, words};
 use crate::frontend::dify::canvas::Kind;
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::{Builder, Missing, failure, is};
-use crate::ir::{Argument, Call, Callee, Expr, Kinds, Op, Statement, Value};
+use crate::ir::{Argument, Call, Callee, Expr, Kinds, Op, Value};
 
 const TIMEOUT: &str = "__timeout";
 
@@ -51,23 +51,18 @@ pub fn human_input<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let mut arguments = vec![Argument::new("question", question.clone())];
     let fields =
         data.at("inputs").items().map(|field| (field.at("output_variable_name").text(), Expr::constant("")));
-    arguments.extend((fields.len() == 0).then(|| Argument::new("choices", choices.clone())));
+    arguments.extend((fields.len() == 0).then(|| Argument::new("choices", choices)));
     let parsed = Expr::op(Op::FromJson, [Call::RAW.into()]).or_if_failing(Call::RAW.into());
     let given =
         Expr::choose(is(Kinds::RECORD, &parsed), parsed, Expr::record([("__action_id", Call::RAW.into())]));
-    let adapt = Some(Expr::op(Op::Merge, [Expr::record(fields), given]));
+    let action = given.clone().lookup("__action_id");
+    let refusal = format!("the answer is not {}", words::names(routes.iter().map(|&(id, ..)| id), "or"));
+    let is_known = Expr::op(Op::In, [action, Expr::list(routes.iter().map(|&(id, ..)| Expr::constant(id)))]);
+    let outputs = Expr::op(Op::Merge, [Expr::record(fields), given]);
+    let adapt = Some(Expr::choose(is_known, outputs, failure(refusal)));
     let call = Call { adapt, ..call::new(builder, Callee::Person, arguments) };
     let handle = builder.variable(builder.current, "__action_id");
-    let action = Expr::from(call.result).lookup("__action_id");
-    let is_known = Expr::or([
-        Expr::op(Op::In, [action.clone(), choices]),
-        Expr::op(Op::Eq, [action.clone(), Expr::constant(TIMEOUT)]),
-    ]);
-    let refusal = format!("the answer is not {}", words::names(routes.iter().map(|&(id, ..)| id), "or"));
-    let computed = vec![
-        Statement::Set(handle, Expr::choose(is_known, action, failure(refusal))),
-        builder.set_output("__rendered_content", question),
-    ];
+    let computed = vec![builder.set_output("__rendered_content", question)];
     Calling { call, computed, choice: Some(Choice { handle, routes }) }
 }
 
