@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use miette::{IntoDiagnostic, Result, WrapErr};
+use miette::{IntoDiagnostic, Result, WrapErr, bail};
 
 use super::run::{Running, Session, unwritable};
 use crate::project::files;
@@ -23,35 +23,37 @@ pub struct Arguments {
     /// The answer to the question that the run waits for; repeat it for the questions after that
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     answer: Vec<String>,
+    /// Go on here with a run that was on Temporal, once it has been ended there
+    #[arg(long, conflicts_with = "temporal")]
+    local: bool,
     #[command(flatten)]
     running: Running,
 }
 
-pub fn main(Arguments { file, answer: answers, running }: Arguments) -> Result<ExitCode> {
+pub fn main(Arguments { file, answer: answers, local, running }: Arguments) -> Result<ExitCode> {
     let (mut checkpoint, Contents { mut start, entries, .. }) = Checkpoint::open(&file)
         .into_diagnostic()
         .wrap_err_with(|| format!("cannot resume `{}`", file.display()))?;
-    let script = running.script(&start.replies)?.map(|script| script.replies);
+    let script = running.script(&start.replies)?.map(|(_, replies)| replies);
     if let Some(copy) =
         running.checkpoint.as_ref().filter(|path| files::canonical(path) != files::canonical(&file))
     {
         checkpoint = Checkpoint::create(copy, &start, &entries).map_err(|why| unwritable(copy, &why))?;
     }
-    let given_limit = running.reading.step_limit;
-    if let Some(limit) = given_limit {
-        checkpoint.append(&Entry::StepLimit(limit)).map_err(|why| unwritable(checkpoint.path(), &why))?;
-    }
     let stored_limit = |entry: &Entry| if let Entry::StepLimit(limit) = entry { Some(*limit) } else { None };
-    if let Some(limit) = given_limit.or_else(|| entries.iter().rev().find_map(stored_limit)) {
+    if let Some(limit) = running.reading.step_limit.or_else(|| entries.iter().rev().find_map(stored_limit)) {
         start.machine.set_step_limit(limit);
     }
-    Session {
-        start,
-        script,
-        journal: Journal::resumed(checkpoint, entries),
-        answers,
-        file: &file,
-        running: &running,
+    let path = checkpoint.path().to_owned();
+    let mut journal = Journal::resumed(checkpoint, entries);
+    if local {
+        journal.detach().map_err(|why| unwritable(&path, &why))?;
     }
-    .go()
+    if let Some(limit) = running.reading.step_limit {
+        if journal.attached().is_some() {
+            bail!("the step limit of a run cannot change while it is on Temporal");
+        }
+        journal.add(Entry::StepLimit(limit)).map_err(|why| unwritable(&path, &why))?;
+    }
+    Session::new(&start, journal, &file, &running)?.go(script, answers)
 }

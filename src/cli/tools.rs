@@ -1,13 +1,11 @@
 //! `wfc tools`
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use miette::{IntoDiagnostic, Result, bail, miette};
 
-use super::load::Reading;
 use super::{output, run};
-use crate::project::settings::FILE_NAME;
 
 const EXAMPLES: &str = "Examples:
   wfc tools -o tools.json    then `wfc check --tools tools.json`
@@ -29,7 +27,7 @@ pub struct Arguments {
 }
 
 pub fn main(Arguments { servers, output, config }: Arguments) -> Result<ExitCode> {
-    let services = run::services(&Reading { config, ..Reading::default() }, Path::new(FILE_NAME), None)?;
+    let services = run::services(run::settings_here(config)?, None);
     let names: Vec<_> = if servers.is_empty() {
         services.server_names().collect()
     } else {

@@ -8,7 +8,7 @@ use super::digest;
 use super::interrupt::Interrupt;
 use super::journal::Journal;
 use super::report::{KeptItem, Question, Report, Status, node};
-use super::world::{Halt, Outcome, Task, Work, World};
+use super::world::{Halt, Outcome, Task, World};
 use crate::ir::Value;
 use crate::machine::{CallId, Effect, Ending, Event, Failure, Machine, Run};
 
@@ -87,19 +87,27 @@ impl<'m> Driver<'m, '_> {
             unstarted: Vec::new(),
             blame: Blame::default(),
         };
-        let halt = driving.go().err();
+        let mut halt = driving.go().err();
+        let goes_on = halt.is_some() && driving.with.world.goes_on_alone();
+        if !goes_on {
+            halt = halt.or(driving.with.journal.detach().err().map(unwritable));
+        }
         driving.stop(halt)
     }
 }
 
 impl<'m> Driving<'m, '_> {
     fn go(&mut self) -> Result<(), Halt> {
+        if !self.is_past {
+            self.with.world.begin(&self.run)?;
+        }
         let mut event = Event::Continue;
         loop {
             let effects = self.run.step(self.with.machine, event);
             let is_busy = matches!(effects.last(), Some(Effect::Busy));
             effects.into_iter().for_each(|effect| self.take(effect));
             if self.run.ending().is_some() {
+                self.with.world.end()?;
                 return self.mark_failed_calls();
             }
             if self.with.interrupt.has_come() {
@@ -119,11 +127,7 @@ impl<'m> Driving<'m, '_> {
         if self.with.keeps_history {
             self.report.add_history(machine, &effect);
         }
-        let is_past = match &effect {
-            Effect::Call(request) => self.open(request.id, Work::Call(request.clone())),
-            &Effect::Sleep { id, milliseconds } => self.open(id, Work::Sleep { milliseconds }),
-            _ => self.is_past,
-        };
+        let is_past = Task::of(&effect, self.now).map(|task| self.open(task)).unwrap_or(self.is_past);
         self.with.watcher.effect(&effect, is_past);
         match effect {
             Effect::Rejected(_) => self.blame.rejected(),
@@ -141,8 +145,8 @@ impl<'m> Driving<'m, '_> {
     }
 
     /// Tells whether the journal has the task's outcome.
-    fn open(&mut self, id: CallId, work: Work) -> bool {
-        let task = Task { id, since: self.now, work };
+    fn open(&mut self, task: Task) -> bool {
+        let id = task.id;
         let digest = task.request().map_or(0, |request| {
             let callee = request.source.as_ref().map(digest::of).or(request.bound_tool.map(u64::from));
             digest::pair(digest::of(&request.arguments), callee.unwrap_or(u64::MAX))
@@ -197,20 +201,17 @@ impl<'m> Driving<'m, '_> {
     }
 
     fn add_to_journal(&mut self, entry: Entry) -> Result<(), Halt> {
-        self.with
-            .journal
-            .add(entry)
-            .map_err(|why| Halt::unable(format!("cannot write the checkpoint: {why}")))
+        self.with.journal.add(entry).map_err(unwritable)
     }
 
     fn stop(self, halt: Option<Halt>) -> Stopped<'m> {
         let Self { with: Driver { machine, .. }, run, mut report, open, blame, .. } = self;
         let failed = |status, failure: &Failure| (status, Some(failure.message.clone()), failure.site);
         let (status, error, site) = match (&halt, run.ending()) {
-            (Some(Halt::NoReply(reason) | Halt::Unable { reason, .. }), _) => {
-                (Status::Error, Some(reason.clone()), None)
+            (Some(halt), _) if halt.reason().is_some() => {
+                (Status::Error, halt.reason().map(String::from), None)
             }
-            (Some(Halt::Unanswered | Halt::Interrupted), _) | (None, None) => (Status::Paused, None, None),
+            (Some(_), _) | (None, None) => (Status::Paused, None, None),
             (None, Some(Ending::Done)) => (Status::Done, None, None),
             (None, Some(Ending::StepLimit(failure))) => failed(Status::StepLimit, failure),
             (None, Some(Ending::Failed(failure))) => failed(Status::Error, failure),
@@ -236,4 +237,8 @@ impl<'m> Driving<'m, '_> {
         };
         Stopped { report, to_repeat: if halt.is_none() { blame.calls.len() } else { 0 }, halt }
     }
+}
+
+fn unwritable(why: std::io::Error) -> Halt {
+    Halt::unable(format!("cannot write the checkpoint: {why}"))
 }

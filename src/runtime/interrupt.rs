@@ -7,7 +7,7 @@ use tokio::sync::watch;
 /// What a shell reports for a program that Ctrl-C ended.
 const KILLED_STATUS: i32 = 130;
 
-/// The default one never comes.
+/// The default one hears no signal.
 #[derive(Clone, Debug, Default)]
 pub struct Interrupt(watch::Sender<bool>);
 
@@ -17,14 +17,18 @@ impl Interrupt {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
         let mut signals = runtime.block_on(async { Signals::new() })?;
         let interrupt = Self::default();
-        let sender = interrupt.0.clone();
+        let heard = interrupt.clone();
         std::thread::spawn(move || {
             runtime.block_on(signals.next());
-            sender.send_replace(true);
+            heard.raise();
             runtime.block_on(signals.next());
             std::process::exit(KILLED_STATUS);
         });
         Ok(interrupt)
+    }
+
+    pub fn raise(&self) {
+        self.0.send_replace(true);
     }
 
     pub fn has_come(&self) -> bool {

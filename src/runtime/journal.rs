@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkpoint::{Checkpoint, Entry, Start};
+use super::checkpoint::{Checkpoint, Entry, Place, Start};
 use super::world::Outcome;
 use crate::machine::CallId;
 
@@ -20,6 +20,15 @@ pub struct Journal {
     /// Those that it has asked for, by their place in the journal.
     due: BTreeMap<usize, Outcome>,
     spent: FxHashSet<u64>,
+    attached: Option<Attached>,
+}
+
+/// A run that is on Temporal.
+#[derive(Clone, Debug)]
+pub struct Attached {
+    pub place: Place,
+    /// How many of its outcomes the journal has.
+    pub seen: u64,
 }
 
 #[derive(Debug)]
@@ -37,9 +46,14 @@ impl Journal {
             match entry {
                 Entry::Finished { digest, outcome } => {
                     journal.spent.extend(outcome.reply.as_ref().and_then(|reply| reply.entry));
+                    journal.attached.iter_mut().for_each(|attached| attached.seen += 1);
                     journal.past.insert(outcome.id, Past { place, digest, outcome });
                 }
-                Entry::Again(ids) => ids.iter().for_each(|id| _ = journal.past.remove(id)),
+                Entry::Again(ids) => {
+                    ids.iter().for_each(|id| _ = journal.past.remove(id));
+                    journal.attached = None;
+                }
+                Entry::Temporal(place) => journal.attached = place.map(|place| Attached { place, seen: 0 }),
                 Entry::StepLimit(_) => {}
             }
         }
@@ -60,6 +74,25 @@ impl Journal {
     /// The entries of a replies file that earlier processes used.
     pub fn spent_replies(&self) -> &FxHashSet<u64> {
         &self.spent
+    }
+
+    pub fn attached(&self) -> Option<&Attached> {
+        self.attached.as_ref()
+    }
+
+    /// Where the run is on Temporal, or is about to be. This is journalled first, so that a run
+    /// that is killed while it is handed over is not handed over twice.
+    pub fn attach(&mut self, new_place: impl FnOnce() -> Place) -> io::Result<Attached> {
+        if let Some(attached) = &self.attached {
+            return Ok(attached.clone());
+        }
+        let place = new_place();
+        self.add(Entry::Temporal(Some(place.clone())))?;
+        Ok(self.attached.insert(Attached { place, seen: 0 }).clone())
+    }
+
+    pub fn detach(&mut self) -> io::Result<()> {
+        self.attached.take().map_or(Ok(()), |_| self.add(Entry::Temporal(None)))
     }
 
     pub fn add(&mut self, entry: Entry) -> io::Result<()> {

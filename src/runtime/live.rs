@@ -7,6 +7,7 @@ use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
 use tokio::runtime::Runtime;
 
+use super::clock::Clock;
 use super::interrupt::Interrupt;
 use super::person::Person;
 use super::services::{Errand, Services};
@@ -22,8 +23,8 @@ pub struct Live<'a> {
     under_way: FuturesUnordered<LocalBoxFuture<'a, (CallId, Finished)>>,
     /// How many of those are questions.
     questions: usize,
-    /// When the run's time was last read, and what it was.
-    clock: Option<(Instant, Duration)>,
+    /// It starts after any replay, from the time that the replay reached.
+    clock: Option<(Instant, Clock)>,
 }
 
 enum Finished {
@@ -79,17 +80,13 @@ impl World for Live<'_> {
     }
 
     fn next(&mut self, _run: &Run, now: u64) -> Result<Outcome, Halt> {
+        let (epoch, clock) =
+            self.clock.get_or_insert_with(|| (Instant::now(), Clock::new(now, Duration::ZERO)));
         loop {
-            let (read_at, mut time) = self.clock.unwrap_or((Instant::now(), Duration::ZERO));
             let is_paused = self.under_way.len() == self.questions;
             let finished = self.runtime.block_on(self.interrupt.unless(self.under_way.next()));
             let (id, finished) = finished.ok_or(Halt::Interrupted)?.ok_or(Halt::Unanswered)?;
-            let instant = Instant::now();
-            time = time.max(Duration::from_millis(now));
-            if !is_paused {
-                time += instant - read_at;
-            }
-            self.clock = Some((instant, time));
+            let at = clock.advance(epoch.elapsed(), is_paused);
             let reply = match finished {
                 Finished::Call(reply) => Some(reply?),
                 Finished::Sleep => None,
@@ -99,7 +96,7 @@ impl World for Live<'_> {
                     Some(answer)
                 }
             };
-            return Ok(Outcome { id, at: time.as_millis() as u64, reply });
+            return Ok(Outcome { id, at, reply });
         }
     }
 }

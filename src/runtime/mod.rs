@@ -2,10 +2,12 @@
 
 mod blame;
 pub mod checkpoint;
+mod clock;
 mod digest;
 mod driver;
 mod interrupt;
 mod journal;
+mod json;
 mod live;
 mod person;
 pub mod replies;
@@ -15,6 +17,8 @@ mod scripted;
 mod secrets;
 mod services;
 pub mod settings;
+#[cfg(feature = "temporal")]
+pub mod temporal;
 mod world;
 
 pub use driver::{Driver, Stopped, Watcher};

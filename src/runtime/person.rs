@@ -12,12 +12,15 @@ use crate::machine::{Machine, Request};
 pub struct Person {
     /// What `--answer` gave. The lock also keeps questions in line.
     answers: Mutex<VecDeque<String>>,
-    /// Shows a question, and why the last answer to it was refused.
-    prompt: fn(&Question, Option<&str>),
+    /// With none, standard input is not read.
+    prompt: Option<Prompt>,
 }
 
+/// Shows a question, and why the last answer to it was refused.
+pub type Prompt = fn(&Question, Option<&str>);
+
 impl Person {
-    pub fn new(answers: Vec<String>, prompt: fn(&Question, Option<&str>)) -> Self {
+    pub fn new(answers: Vec<String>, prompt: Option<Prompt>) -> Self {
         Self { answers: Mutex::new(answers.into()), prompt }
     }
 
@@ -28,12 +31,13 @@ impl Person {
         if let Some(answer) = answers.pop_front() {
             return Some(reply(answer));
         }
+        let prompt = self.prompt?;
         if !io::stdin().is_terminal() {
             return read_line().await.map(reply);
         }
         let mut refusal = None;
         loop {
-            (self.prompt)(&Question::of(machine, request), refusal.as_deref());
+            prompt(&Question::of(machine, request), refusal.as_deref());
             match reply(read_line().await?) {
                 Reply { error: Some(why), .. } => refusal = Some(why),
                 reply => return Some(reply),

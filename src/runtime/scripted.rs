@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, VecDeque};
 use super::driver::Driver;
 use super::interrupt::Interrupt;
 use super::journal::Journal;
-use super::replies::{Replies, Timed};
+use super::replies::{Planned, Replies};
 use super::report::Report;
 use super::sandbox::{self, Sandbox};
 use super::world::{Halt, Outcome, Reply, Task, Work, World};
@@ -77,22 +77,15 @@ impl<'m> Scripted<'m> {
     /// How long a call takes and what it gives, or `None` for a question that has no answer.
     fn plan(&mut self, request: &Request) -> Result<Option<(u64, Coming<'m>)>, Halt> {
         let call = request.call(self.machine);
-        let at_once = |reply| Ok(Some((0, Coming::Known(Some(reply)))));
         let callee = call.map(|call| &call.callee);
-        if callee == Some(&Callee::Person)
-            && let Some(answer) = self.answers.pop_front()
-        {
-            return at_once(Reply::of_person(answer, call));
+        if let Some(answer) = self.answers.pop_front_if(|_| callee == Some(&Callee::Person)) {
+            return Ok(Some((0, Coming::Known(Some(Reply::of_person(answer, call))))));
         }
-        if let Some(Timed { reply, milliseconds }) = self.replies.take(self.machine, request) {
-            return Ok(Some((milliseconds, Coming::Known(Some(reply)))));
-        }
-        match (call.and_then(|call| call.unscripted.clone()), callee) {
-            (Some(value), _) => at_once(Ok(value).into()),
-            (None, Some(Callee::Code(code))) => Ok(Some((0, Coming::Code(code, request.clone())))),
-            (None, Some(Callee::Person)) => Ok(None),
-            (None, _) => Err(Halt::NoReply(self.replies.why_none(self.machine, request))),
-        }
+        Ok(match (self.replies.plan(self.machine, request)?, callee) {
+            (Planned::Reply(timed), _) => Some((timed.milliseconds, Coming::Known(Some(timed.reply)))),
+            (Planned::Real, Some(Callee::Code(code))) => Some((0, Coming::Code(code, request.clone()))),
+            _ => None,
+        })
     }
 
     fn run_code(&self, code: &Code, request: &Request) -> Result<Reply, Halt> {

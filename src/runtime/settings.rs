@@ -18,6 +18,7 @@ pub struct Settings {
     pub servers: BTreeMap<String, Server>,
     /// Keys for a workflow's HTTP calls, by origin.
     pub hosts: BTreeMap<Address, Host>,
+    pub temporal: Temporal,
     pub timeout_seconds: Seconds,
     pub max_reply_megabytes: NonZeroU32,
     /// The folder of the settings file, in which servers start.
@@ -77,6 +78,14 @@ pub struct Host {
     pub header: Option<String>,
 }
 
+#[derive(Clone, Debug, Deserialize)]
+#[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
+pub struct Temporal {
+    pub namespace: String,
+    pub task_queue: String,
+    pub key_env: Option<String>,
+}
+
 /// An `http` or `https` URL.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
 #[serde(try_from = "String")]
@@ -92,10 +101,17 @@ impl Default for Settings {
             models: BTreeMap::new(),
             servers: BTreeMap::new(),
             hosts: BTreeMap::new(),
+            temporal: Temporal::default(),
             timeout_seconds: Seconds(Duration::from_secs(300)),
             max_reply_megabytes: const { NonZeroU32::new(16).unwrap() },
             folder: None,
         }
+    }
+}
+
+impl Default for Temporal {
+    fn default() -> Self {
+        Self { namespace: "default".into(), task_queue: "wfc".into(), key_env: None }
     }
 }
 
@@ -115,7 +131,8 @@ impl Settings {
             Transport::Http { key_env, .. } => key_env.as_slice(),
         });
         let of_models = self.models.values().flat_map(|model| &model.key_env);
-        of_models.chain(of_servers).chain(self.hosts.values().map(|host| &host.key_env))
+        let of_hosts = self.hosts.values().map(|host| &host.key_env);
+        of_models.chain(of_servers).chain(of_hosts).chain(&self.temporal.key_env)
     }
 }
 

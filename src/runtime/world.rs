@@ -7,10 +7,15 @@ use serde::{Deserialize, Serialize};
 use super::sandbox::{CannotRun, Sandbox};
 use crate::ir::value::exact;
 use crate::ir::{Call, Callee, Code, Evaluator, Record, Value, is_default};
-use crate::machine::{CallId, Event, Machine, Request, Run};
+use crate::machine::{CallId, Effect, Event, Machine, Request, Run};
 
 /// Scripted replies, real models and tools, or a Temporal server.
 pub trait World {
+    /// Comes before the first step of a new run.
+    fn begin(&mut self, _run: &Run) -> Result<(), Halt> {
+        Ok(())
+    }
+
     fn start(&mut self, task: &Task) -> Result<(), Halt>;
 
     /// Waits for any started task to finish. `now` is the run's time at its last event.
@@ -18,6 +23,16 @@ pub trait World {
 
     /// Whether [`World::next`] would answer without waiting.
     fn is_ready(&self) -> bool {
+        false
+    }
+
+    /// Comes after the machine has ended.
+    fn end(&mut self) -> Result<(), Halt> {
+        Ok(())
+    }
+
+    /// Whether the run goes on after this process has halted.
+    fn goes_on_alone(&self) -> bool {
         false
     }
 }
@@ -88,6 +103,15 @@ pub enum Halt {
 }
 
 impl Task {
+    pub fn of(effect: &Effect, now: u64) -> Option<Self> {
+        let (id, work) = match effect {
+            Effect::Call(request) => (request.id, Work::Call(request.clone())),
+            &Effect::Sleep { id, milliseconds } => (id, Work::Sleep { milliseconds }),
+            _ => return None,
+        };
+        Some(Self { id, since: now, work })
+    }
+
     pub fn request(&self) -> Option<&Request> {
         if let Work::Call(request) = &self.work { Some(request) } else { None }
     }
@@ -157,6 +181,14 @@ impl AddAssign for Tokens {
 }
 
 impl Halt {
+    /// Present where the run has failed, absent where it only waits.
+    pub fn reason(&self) -> Option<&str> {
+        match self {
+            Self::NoReply(reason) | Self::Unable { reason, .. } => Some(reason),
+            Self::Unanswered | Self::Interrupted => None,
+        }
+    }
+
     pub fn unable(reason: impl Into<String>) -> Self {
         Self::Unable { reason: reason.into(), help: None }
     }

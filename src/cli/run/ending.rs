@@ -6,6 +6,7 @@ use std::process::ExitCode;
 
 use miette::{IntoDiagnostic, Result, miette};
 
+use super::flags::{Format, Running};
 use super::trace::{self, Tally};
 use crate::cli::{FAILURE, FINDINGS, output};
 use crate::diagnostic::words;
@@ -15,18 +16,9 @@ use crate::runtime::{Halt, Report, Status, Stopped};
 
 const PAUSED: u8 = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
-pub enum Format {
-    /// The workflow's output
-    #[default]
-    Text,
-    /// The status, output, path, calls, state and failures
-    Json,
-}
-
-pub fn show(stopped: &Stopped, tally: &Tally, format: Format, quiet: bool) -> Result<ExitCode> {
+pub fn show(stopped: &Stopped, tally: &Tally, flags: &Running) -> Result<ExitCode> {
     let Stopped { report, halt, .. } = stopped;
-    if !quiet {
+    if !flags.quiet {
         output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report)));
     }
     match report.status {
@@ -37,7 +29,7 @@ pub fn show(stopped: &Stopped, tally: &Tally, format: Format, quiet: bool) -> Re
     if let Some(advice) = advice(stopped) {
         output::tell(format!("{}\n", terminal::one_line(&advice)));
     }
-    match format {
+    match flags.format {
         Format::Json => print_line(serde_json::to_string(report).into_diagnostic()?)?,
         Format::Text => print_result(report)?,
     }
@@ -49,11 +41,12 @@ pub fn show(stopped: &Stopped, tally: &Tally, format: Format, quiet: bool) -> Re
     }))
 }
 
-pub fn lacking(lacks: &[String]) -> miette::Report {
-    let help = "set models and servers in `wfc.toml`, or run offline with `--replies FILE`";
-    match lacks {
-        [only] => miette!(help = help, "the run cannot start: {only}"),
-        _ => miette!(help = help, "the run cannot start:\n{}", lacks.join("\n")),
+pub fn halted(halt: &Halt) -> miette::Report {
+    let reason = halt.reason().unwrap_or_default();
+    match halt {
+        Halt::Unable { help: Some(help), .. } => miette!(help = help.clone(), "{reason}"),
+        Halt::NoReply(_) => miette!(help = "add the reply to the file of `--replies`", "{reason}"),
+        _ => miette!("{reason}"),
     }
 }
 
@@ -79,12 +72,7 @@ fn verdict(Stopped { report, halt, .. }: &Stopped) -> &'static str {
 
 fn failure(Stopped { report, halt, .. }: &Stopped) -> miette::Report {
     let place = report.error_node.map(|node| format!("at `{node}`: ")).unwrap_or_default();
-    let message = format!("{place}{}", report.error.as_deref().unwrap_or_default());
-    match halt {
-        Some(Halt::Unable { help: Some(help), .. }) => miette!(help = help.clone(), "{message}"),
-        Some(Halt::NoReply(_)) => miette!(help = "add the reply to the file of `--replies`", "{message}"),
-        _ => miette!("{message}"),
-    }
+    halt.as_ref().map_or_else(|| miette!("{place}{}", report.error.as_deref().unwrap_or_default()), halted)
 }
 
 fn advice(Stopped { report, halt, to_repeat }: &Stopped) -> Option<String> {

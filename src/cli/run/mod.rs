@@ -1,7 +1,9 @@
 //! `wfc run`
 
 mod ending;
+mod flags;
 mod session;
+mod setup;
 mod trace;
 
 use std::path::{Path, PathBuf};
@@ -16,7 +18,11 @@ use crate::project::files;
 use crate::runtime::Journal;
 use crate::runtime::checkpoint::{self, Start};
 pub use ending::unwritable;
-pub use session::{Running, Session, runtime, services};
+pub use flags::Running;
+pub use session::Session;
+#[cfg(not(feature = "temporal"))]
+pub use setup::without_temporal;
+pub use setup::{runtime, services, settings_here};
 
 const EXAMPLES: &str = r#"Examples:
   wfc run refine.wf --input '{"topic": "owls"}' --replies replies.json    offline, on scripted replies
@@ -38,23 +44,14 @@ pub struct Arguments {
 pub fn main(Arguments { file, input, running }: Arguments) -> Result<ExitCode> {
     let inputs = input.as_deref().map(read_inputs).transpose()?.unwrap_or_default();
     let script = running.script(&Value::Unset)?;
-    let options = script.as_ref().map(|script| script.replies.options.clone()).unwrap_or_default();
+    let (written, script) = script.unzip();
+    let options = script.as_ref().map(|replies| replies.options.clone()).unwrap_or_default();
     let mut machine = load_machine(&file, &running, options)?;
-    let scripted_limit = script.as_ref().and_then(|script| script.replies.step_limit());
-    if let Some(limit) = running.reading.step_limit.or(scripted_limit) {
+    if let Some(limit) = running.reading.step_limit.or_else(|| script.as_ref()?.step_limit()) {
         machine.set_step_limit(limit);
     }
-    let (replies, script) = script.map(|script| (script.written, script.replies)).unzip();
-    let start = Start { machine, inputs: inputs.into(), replies: replies.unwrap_or_default() };
-    Session {
-        start,
-        script,
-        journal: Journal::default(),
-        answers: Vec::new(),
-        file: &file,
-        running: &running,
-    }
-    .go()
+    let start = Start { machine, inputs: inputs.into(), replies: written.unwrap_or_default() };
+    Session::new(&start, Journal::default(), &file, &running)?.go(script, Vec::new())
 }
 
 fn load_machine(path: &Path, running: &Running, options: Value) -> Result<Machine> {

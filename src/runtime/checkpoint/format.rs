@@ -6,7 +6,8 @@ use xxhash_rust::xxh3::xxh3_64;
 
 use crate::ir::value::exact;
 use crate::ir::{Value, is_default};
-use crate::machine::{self, CallId, Machine};
+use crate::machine::{CallId, Machine};
+use crate::runtime::json;
 use crate::runtime::world::Outcome;
 
 const FORMAT: &str = "wfc-checkpoint";
@@ -41,6 +42,18 @@ pub enum Entry {
     Again(Vec<CallId>),
     /// Replaces the machine's limit.
     StepLimit(u64),
+    /// Where the outcomes after this one come from; nothing once the run has left Temporal.
+    Temporal(Option<Place>),
+}
+
+/// Where a run is on Temporal.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Place {
+    pub address: String,
+    pub namespace: String,
+    pub task_queue: String,
+    pub workflow: String,
 }
 
 #[derive(Debug)]
@@ -111,11 +124,5 @@ fn parse<T: DeserializeOwned>(line: &[u8]) -> Result<T, String> {
     let body = body.filter(|body| line[body.len()..] == *ending(body).as_bytes());
     let body =
         body.and_then(|body| str::from_utf8(body).ok()).ok_or("the line does not match its checksum")?;
-    let json = format!("{body}}}");
-    if machine::nests_too_deep(&json) {
-        return Err("it nests too deep".into());
-    }
-    let mut reader = serde_json::Deserializer::from_str(&json);
-    reader.disable_recursion_limit();
-    T::deserialize(&mut reader).map_err(|why| why.to_string())
+    json::parse(&format!("{body}}}"))
 }

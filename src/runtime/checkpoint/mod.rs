@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
-pub use format::{Contents, Entry, Start, is_marked, read};
+pub use format::{Contents, Entry, Place, Start, is_marked, read};
 
 /// A written entry outlives the process at once, and a power cut after this long.
 const SYNC_EVERY: Duration = Duration::from_secs(1);

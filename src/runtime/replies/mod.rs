@@ -6,11 +6,12 @@ use std::collections::VecDeque;
 
 use indexmap::IndexMap;
 use rustc_hash::{FxHashMap, FxHashSet};
+use serde::{Deserialize, Serialize};
 
 use super::digest;
-use super::world::Reply;
+use super::world::{Halt, Reply};
 use crate::diagnostic::words;
-use crate::ir::{Listing, Record, Value};
+use crate::ir::{Callee, Listing, Record, Value};
 use crate::machine::{Machine, Request};
 pub use recording::Recording;
 
@@ -21,7 +22,7 @@ const ERROR: &str = "$error";
 const SECONDS: &str = "$seconds";
 const PRINTED: &str = "$printed";
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replies {
     /// What stands in for settings of the platform; unset if nothing does.
     pub options: Value,
@@ -30,16 +31,25 @@ pub struct Replies {
 
 /// The replies of one key whose `$args` have the same names, by the digest of those arguments.
 /// Replies without `$args` are the group with no names.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 struct Group {
     names: Vec<String>,
     queues: FxHashMap<u64, VecDeque<Timed>>,
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Timed {
     pub reply: Reply,
     pub milliseconds: u64,
+}
+
+/// How a call of a scripted run is answered.
+pub(super) enum Planned {
+    Reply(Timed),
+    /// Code that has no reply runs.
+    Real,
+    /// A question that has no reply waits.
+    Unanswered,
 }
 
 impl Replies {
@@ -79,7 +89,18 @@ impl Replies {
         }
     }
 
-    pub(super) fn take(&mut self, machine: &Machine, request: &Request) -> Option<Timed> {
+    pub(super) fn plan(&mut self, machine: &Machine, request: &Request) -> Result<Planned, Halt> {
+        let call = request.call(machine);
+        let unscripted = || Some(Timed { reply: Ok(call?.unscripted.clone()?).into(), milliseconds: 0 });
+        match (self.take(machine, request).or_else(unscripted), call.map(|call| &call.callee)) {
+            (Some(timed), _) => Ok(Planned::Reply(timed)),
+            (None, Some(Callee::Code(_))) => Ok(Planned::Real),
+            (None, Some(Callee::Person)) => Ok(Planned::Unanswered),
+            (None, _) => Err(Halt::NoReply(self.why_none(machine, request))),
+        }
+    }
+
+    fn take(&mut self, machine: &Machine, request: &Request) -> Option<Timed> {
         let groups = self.by_key.get_mut(request.key(machine))?;
         let arguments = matched_arguments(machine, request);
         let queue = groups
@@ -88,7 +109,7 @@ impl Replies {
         if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() }
     }
 
-    pub(super) fn why_none(&self, machine: &Machine, request: &Request) -> String {
+    fn why_none(&self, machine: &Machine, request: &Request) -> String {
         let key = request.key(machine);
         if self.by_key.get(key).is_some_and(|groups| !groups.is_empty()) {
             let arguments = matched_arguments(machine, request).to_json();

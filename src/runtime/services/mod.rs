@@ -15,6 +15,8 @@ use super::settings::Settings;
 use super::world::{Halt, Reply};
 use crate::ir::{Callee, Type, Value};
 use crate::machine::{Machine, Request};
+#[cfg(feature = "temporal")]
+pub use web::cause;
 
 pub struct Services {
     settings: Settings,
@@ -98,7 +100,7 @@ impl Services {
     }
 }
 
-fn key(variable: &str) -> Result<String, String> {
+pub fn key(variable: &str) -> Result<String, String> {
     let key = std::env::var(variable).unwrap_or_default().trim().to_owned();
     if !key.is_empty() {
         return Ok(key);

@@ -5,16 +5,25 @@ use indexmap::IndexSet;
 use super::{Services, key};
 use crate::ir::{Call, Callee, Tool, Value};
 use crate::machine::Machine;
+use crate::runtime::world::Halt;
 
 impl Services {
-    /// All that is lacking, each in a sentence. It starts the servers that the machine uses.
-    pub async fn lacks(&self, machine: &Machine) -> Vec<String> {
+    /// Starts the servers that the machine uses, and fails with all that is lacking.
+    pub async fn prepare(&self, machine: &Machine) -> Result<(), Halt> {
         let calls = || machine.states.iter().filter_map(|state| state.action.as_call());
         let mut lacks: IndexSet<_> = calls().filter_map(|call| self.lack(call)).collect();
         let tools: IndexSet<_> = calls().flat_map(|call| tools(&call.callee)).collect();
         let found = futures::future::join_all(tools.iter().map(|tool| self.find_tool(tool))).await;
         lacks.extend(found.into_iter().filter_map(Result::err));
-        lacks.iter().map(|lack| self.keys.hide(lack).into_owned()).collect()
+        if lacks.is_empty() {
+            return Ok(());
+        }
+        let gap = if lacks.len() == 1 { " " } else { "\n" };
+        let lacks: Vec<_> = lacks.iter().map(|lack| self.keys.hide(lack)).collect();
+        Err(Halt::Unable {
+            reason: format!("the run cannot start:{gap}{}", lacks.join(gap)),
+            help: Some("set models and servers in `wfc.toml`, or run offline with `--replies FILE`".into()),
+        })
     }
 
     fn lack(&self, call: &Call) -> Option<String> {

@@ -22,8 +22,9 @@ impl Web {
     pub fn client(&self, url: &Url) -> Result<Client, String> {
         let is_secure = url.scheme() == "https";
         let build = || {
-            // reqwest needs a process-wide provider; this installs the one that rustls was built with.
-            _ = rustls::ClientConfig::builder();
+            #[expect(deprecated, reason = "the default provider, aws-lc, adds minutes of C to every build")]
+            let provider = rustls::crypto::ring::default_provider();
+            _ = provider.install_default();
             let within_origin = redirect::Policy::custom(|attempt| match attempt.previous() {
                 earlier if earlier.len() > MAX_REDIRECTS => attempt.error("too many redirects"),
                 [first, ..] if first.origin() == attempt.url().origin() => attempt.follow(),

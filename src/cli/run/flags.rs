@@ -1,0 +1,76 @@
+//! The flags that `run` and `resume` share.
+
+use std::path::{Path, PathBuf};
+
+use miette::{Result, bail, miette};
+
+use crate::cli::load::Reading;
+use crate::ir::Value;
+use crate::project::files;
+use crate::runtime::replies::Replies;
+
+#[derive(Debug, clap::Args)]
+pub struct Running {
+    /// Answer every call from this JSON or YAML file, and make no real one
+    #[arg(long, value_name = "FILE")]
+    pub replies: Option<PathBuf>,
+    /// How to print the result
+    #[arg(long, value_enum, default_value_t)]
+    pub format: Format,
+    /// Journal each finished call in this new file, for `wfc resume`
+    #[arg(long, value_name = "FILE")]
+    pub checkpoint: Option<PathBuf>,
+    /// Write the replies that repeat this run offline
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
+    /// Run it on this Temporal server, whose workers make the calls
+    #[arg(long, value_name = "ADDRESS", conflicts_with = "python")]
+    pub temporal: Option<String>,
+    /// Run Python with this interpreter, which is not confined, in place of the sandbox
+    #[arg(long, value_name = "PATH")]
+    pub python: Option<PathBuf>,
+    /// Run a workflow even if it has errors
+    #[arg(long)]
+    pub unchecked: bool,
+    /// Do not show the steps
+    #[arg(short, long)]
+    pub quiet: bool,
+    #[command(flatten)]
+    pub reading: Reading,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum Format {
+    /// The workflow's output
+    #[default]
+    Text,
+    /// The status, output, path, calls, state and failures
+    Json,
+}
+
+impl Running {
+    /// The replies of `--replies`, else the `stored` ones: as written, and as read.
+    pub fn script(&self, stored: &Value) -> Result<Option<(Value, Replies)>> {
+        let (written, name) = match &self.replies {
+            Some(path) => (files::read_value(path)?, format!("`{}`", path.display())),
+            None if stored.is_set() => (stored.clone(), "the checkpoint".into()),
+            None => return Ok(None),
+        };
+        let replies = Replies::from_value(&written).map_err(|why| miette!("bad replies in {name}: {why}"))?;
+        Ok(Some((written, replies)))
+    }
+
+    /// Fails before anything is paid for, if the recording could not be written after the run of `file`.
+    pub fn verify_record(&self, file: &Path) -> Result<()> {
+        let Some(path) = &self.record else { return Ok(()) };
+        let mut in_use =
+            [Some(file), self.checkpoint.as_deref(), self.replies.as_deref()].into_iter().flatten();
+        if in_use.any(|used| files::canonical(used) == files::canonical(path)) {
+            bail!("`--record` would overwrite `{}`, which this run uses", path.display());
+        }
+        if !files::folder_of(path).is_dir() || path.is_dir() {
+            bail!("cannot write `{}`: it is not a file in a folder that exists", path.display());
+        }
+        Ok(())
+    }
+}
