@@ -39,7 +39,7 @@ pub fn check(source: &Source, options: &Options) -> Option<Checked> {
     let document = frontend::read(source, &options.context)?;
     let mut findings = document.findings;
     let read = findings.len();
-    let mut workflows = Vec::new();
+    let (mut workflows, mut told) = (Vec::new(), rustc_hash::FxHashSet::default());
     for mut workflow in document.workflows {
         workflow.habits.step_limit = options.step_limit.or(workflow.habits.step_limit);
         let facts = analysis::analyse(&workflow);
@@ -50,7 +50,10 @@ pub fn check(source: &Source, options: &Options) -> Option<Checked> {
             reported: &findings[..read],
             max_model_calls: options.max_model_calls,
         });
-        findings.extend(found);
+        // A workflow that another calls is checked twice: inlined, and alone.
+        findings
+            .extend(found.iter().filter(|finding| !told.contains(&(finding.span, finding.rule))).cloned());
+        told.extend(found.iter().map(|finding| (finding.span, finding.rule)));
         workflows.push(Analysed { workflow, facts });
     }
     // An inlined workflow or a YAML alias shows the same fault more than once.

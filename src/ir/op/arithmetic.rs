@@ -40,14 +40,14 @@ pub(super) fn negate(value: &Value) -> Evaluated {
 }
 
 pub(super) fn multiply(left: &Value, right: &Value) -> Evaluated {
-    let times = |count: i64| usize::try_from(count).unwrap_or(0);
-    match (left, right) {
-        (Value::Str(text), Value::Int(count)) | (Value::Int(count), Value::Str(text)) => {
-            text_fits(text.len().saturating_mul(times(*count)))?;
-            Ok(text.repeat(times(*count)).into())
+    let (repeated, count) = if left.as_int().is_some() { (right, left) } else { (left, right) };
+    match (repeated, count.as_int().map(|count| usize::try_from(count).unwrap_or(0))) {
+        (Value::Str(text), Some(times)) => {
+            text_fits(text.len().saturating_mul(times))?;
+            Ok(text.repeat(times).into())
         }
-        (Value::List(items), Value::Int(count)) | (Value::Int(count), Value::List(items)) => {
-            let length = items.len().saturating_mul(times(*count));
+        (Value::List(items), Some(times)) => {
+            let length = items.len().saturating_mul(times);
             list_fits(length)?;
             Ok(Value::list(items.iter().cycle().take(length).cloned()))
         }

@@ -4,14 +4,16 @@ use std::cmp::Ordering;
 
 use super::arithmetic::list_fits;
 use crate::diagnostic::words;
-use crate::ir::{Evaluated, Record, Value};
+use crate::ir::{Evaluated, Kinds, Record, Value};
 
 pub(super) fn contains(whole: &Value, part: &Value) -> Evaluated {
     match (whole, part) {
         (Value::Unset, _) => Ok(false.into()),
         (Value::Str(text), Value::Str(part)) => Ok(text.contains(part.as_str()).into()),
         (Value::List(items), _) => Ok(items.iter().any(|item| item.equals(part)).into()),
-        (Value::Record(fields), _) => Ok(part.as_str().is_some_and(|key| fields.contains_key(key)).into()),
+        (Value::Record(fields), _) if !part.kind().meets(Kinds::LIST | Kinds::RECORD) => {
+            Ok(part.as_str().is_some_and(|key| fields.contains_key(key)).into())
+        }
         _ => Err(format!("cannot look for {} in {}", part.kind(), whole.kind())),
     }
 }
