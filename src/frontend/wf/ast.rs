@@ -6,6 +6,7 @@ use crate::source::Span;
 #[derive(Debug, Default)]
 pub struct File<'a> {
     pub declarations: Vec<Declaration<'a>>,
+    /// Those outside strings.
     pub comments: Vec<Span>,
     /// Whether text between declarations could not be read, so that one may be missing.
     pub has_junk: bool,

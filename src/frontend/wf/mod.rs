@@ -1,16 +1,18 @@
 //! The `.wf` language: text is parsed to a tree, resolved to a program, and lowered to the IR.
 
 mod ast;
+mod format;
 mod lower;
 mod parse;
 mod program;
 mod resolve;
 
 use super::{Context, Document, Format};
+use crate::diagnostic::{Finding, Rule};
 use crate::source::Source;
 
 pub fn read(source: &Source, context: &Context) -> Option<Document> {
-    if !source.has_extension("wf") && !is_marked(source.text()) {
+    if !is_wf(source) {
         return None;
     }
     let (file, mut findings) = parse::parse(source);
@@ -21,7 +23,21 @@ pub fn read(source: &Source, context: &Context) -> Option<Document> {
     Some(Document { format: Format::Wf, workflows, findings, index: resolved.index })
 }
 
-/// Whether text that is not named `.wf` starts with a declaration and has a workflow.
+/// The file's text in the one style of `.wf`, or else its syntax errors.
+pub fn format(source: &Source) -> Result<String, Vec<Finding>> {
+    let (file, mut errors) = parse::parse(source);
+    // Some errors of syntax, such as a missing `let`, show only when names are resolved.
+    errors.extend(resolve::resolve(source, &file, &Context::default()).findings);
+    errors.retain(|finding| finding.rule == Rule::Syntax);
+    errors.sort_by_key(|finding| finding.span);
+    if errors.is_empty() { Ok(format::print(source, &file)) } else { Err(errors) }
+}
+
+pub fn is_wf(source: &Source) -> bool {
+    source.has_extension("wf") || is_marked(source.text())
+}
+
+/// Whether text starts with a declaration and has a workflow.
 fn is_marked(text: &str) -> bool {
     let declares = |line: &str, keyword: &str, sign: char| {
         let head = line.strip_prefix(keyword).and_then(|rest| rest.split_once(sign));

@@ -15,6 +15,7 @@ use super::ast::{self, Bracketed, Key, Name};
 use crate::diagnostic::{Finding, Fix};
 use crate::source::{Source, Span};
 pub use errors::syntax;
+pub use strings::quoted;
 
 #[derive(pest_derive::Parser)]
 #[grammar = "grammar/wf.pest"]
@@ -34,10 +35,11 @@ pub fn parse(source: &Source) -> (ast::File<'_>, Vec<Finding>) {
     };
     // The grammar matches every text, so pest fails only when it runs out of stack.
     let Ok(pairs) = Grammar::parse(Rule::file, source.text()) else { return too_deep(0) };
-    let mut comments = Vec::new();
+    let (mut comments, mut insertion_end) = (Vec::new(), 0);
     for pair in pairs.clone().flatten() {
         match pair.as_rule() {
-            Rule::comment => comments.push(span_of(&pair)),
+            Rule::insertion => insertion_end = pair.as_span().end().max(insertion_end),
+            Rule::comment if pair.as_span().start() >= insertion_end => comments.push(span_of(&pair)),
             Rule::too_deep => return too_deep(pair.as_span().start()),
             _ => {}
         }

@@ -89,6 +89,11 @@ impl<'a> Builder<'a> {
     }
 }
 
+/// A string that holds just this text.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace("{{", "\\{{")
+}
+
 /// What the escape at the start of `text` stands for, and its length.
 fn decode(text: &str) -> Option<(String, usize)> {
     if text.starts_with("\\{{") {

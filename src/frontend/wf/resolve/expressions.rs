@@ -6,6 +6,7 @@ use super::types::{self, Fit};
 use super::{Resolver, Typed, Wanted, mismatch, names, syntax};
 use crate::diagnostic::{Finding, Fix, words};
 use crate::frontend::wf::ast::{self, Comprehension, ExprKind, Key, Name, Operator};
+use crate::frontend::wf::parse::quoted;
 use crate::ir::{self, Expr, Kinds, LocalId, Op, Type, Value};
 use crate::source::Span;
 
@@ -83,20 +84,20 @@ impl<'a> Resolver<'a> {
     }
 
     fn wrong_type(&self, found: &Typed, Wanted { ty, place }: Wanted) -> Finding {
-        let (span, quoted) = (found.expr.span, self.quote(found.expr.span));
-        let message = format!("{place} must be `{ty}`, but {quoted} is `{}`", found.ty);
+        let (span, value) = (found.expr.span, self.quote(found.expr.span));
+        let message = format!("{place} must be `{ty}`, but {value} is `{}`", found.ty);
         let help = match (types::present(ty), types::present(&found.ty)) {
             (Type::Choice(choices), Type::Str) => {
                 let written = found.expr.as_constant().and_then(Value::as_str).unwrap_or("");
                 let finding = mismatch(
                     span,
-                    format!("{place} must be `{ty}`, and cannot be {quoted}"),
+                    format!("{place} must be `{ty}`, and cannot be {value}"),
                     "write one of those",
                 );
                 let Some(near) = words::closest(written, choices.iter().map(String::as_str)) else {
                     return finding;
                 };
-                let near = Value::from(near).to_json().replace("{{", "\\{{");
+                let near = quoted(near);
                 return finding.help(format!("did you mean `{near}`?")).fix(Fix::choosing(
                     format!("write `{near}`"),
                     span,
