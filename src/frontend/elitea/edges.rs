@@ -3,9 +3,9 @@
 use rustc_hash::FxHashSet;
 
 use super::clean;
-use super::lowering::{End, Lowering, Target, fix};
+use super::lowering::{End, Lowering, Target};
 use super::step::{StepKind, has_substitution, names};
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, END};
 use crate::ir::{Action, Case, Exit, Expr};
@@ -72,7 +72,7 @@ impl<'a> Lowering<'a> {
         let finding =
             Finding::new(Rule::UnknownTarget, places[0].span, format!("`{name}` is not a node, {effect}"));
         let change = |meant: &str| {
-            fix(
+            Fix::of_edits(
                 format!("change it to `{meant}`"),
                 places.iter().map(|place| place.host.splice(place.span, meant)),
             )
@@ -158,7 +158,7 @@ impl<'a> Lowering<'a> {
                     format!("the run ends at `{}`, which has no `transition`", step.id),
                 )
                 .help(format!("add `transition: {id}` to go on, or `transition: END` to say that it ends"))
-                .fix(fix(
+                .fix(Fix::of_edits(
                     format!("go on to `{id}`"),
                     [edit.filter(|_| step.node.get("transition").is_none())],
                 ));

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use super::lowering::{Lowering, failing, fix};
+use super::lowering::{Lowering, failing};
 use super::step::{has_input, substitutions};
 use super::variables::Use;
-use crate::diagnostic::{Finding, Rule, words};
+use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::op::pipeline::format::{Field, Piece, pieces};
@@ -279,7 +279,7 @@ impl<'a> Lowering<'a> {
                         _ if is_code => continue,
                         Some(meant) => finding
                             .help(format!("did you mean `{meant}`?"))
-                            .fix(fix(format!("change it to `{meant}`"), [written.splice(span, meant)])),
+                            .fix(Fix::of_edits(format!("change it to `{meant}`"), [written.splice(span, meant)])),
                         None => finding.help(format!(
                             "declare `{name}` in `state`, or double the braces if they are meant as text"
                         )),
@@ -358,7 +358,7 @@ impl<'a> Lowering<'a> {
             )
             .related(kind.span(), "only an `fstring` is filled")
             .help("change the `type` to `fstring`")
-            .fix(fix("change the type to `fstring`", [kind.replace("fstring").filter(|_| is_simple)]));
+            .fix(Fix::of_edits("change the type to `fstring`", [kind.replace("fstring").filter(|_| is_simple)]));
             self.report(finding);
         }
     }

@@ -1,8 +1,8 @@
 //! `messages`: how nodes add to it, and the ways in which it makes a later node fail.
 
-use super::lowering::{Lowering, Target, failing, fix};
+use super::lowering::{Lowering, Target, failing};
 use super::step::has_input;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::Kind;
 use crate::ir::{Expr, LocalId, Op, Statement};
 use crate::source::Span;
@@ -147,7 +147,7 @@ impl Lowering<'_> {
                 )
                 .label("its `input` is `[messages]`")
                 .help("declare `messages: {type: list}`, or give this node an `input` without it")
-                .fix(fix("declare `messages`", [edit]));
+                .fix(Fix::of_edits("declare `messages`", [edit]));
                 self.report_in(Some(position), finding);
             }
             if let Some(span) = traffic.needs_question.filter(|_| !may_be_asked) {
@@ -163,7 +163,7 @@ impl Lowering<'_> {
                 let edit = mapping
                     .get("task")
                     .and_then(|_| mapping.insert("system", &format!("{{{ty}: {fixed}, {value}: \"\"}}")));
-                self.report_in(Some(position), finding.fix(fix("add an empty `system`", [edit])));
+                self.report_in(Some(position), finding.fix(Fix::of_edits("add an empty `system`", [edit])));
             }
         }
     }

@@ -1,8 +1,8 @@
 //! Keys that the platform does not read, and lists that are not lists.
 
-use super::lowering::{Lowering, fix, suggest};
+use super::lowering::{Lowering, suggest};
 use super::step::{StepKind, WAYS_OUT};
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::END;
 
@@ -70,6 +70,7 @@ impl Lowering<'_> {
                 ignored(key, "so after a failure the run goes on as after a success")
                     .help("test `last_tool_outcome.status == 'error'` in a router after this node")
             }
+            "interrupt_after" if matches!(kind, StepKind::Printer | StepKind::Hitl) => harmless("and this node pauses by itself"),
             "interrupt_before" | "interrupt_after" => ignored(key, "so the run does not pause here")
                 .help(format!("list this node under a top-level `{}`", key.text())),
             "max_iterations" | "max_retries" | "retry" | "retries" | "timeout" => {
@@ -148,7 +149,7 @@ impl Lowering<'_> {
                     format!("`{name}` is not a list of names"),
                 ),
             };
-            let finding = finding.help(help).fix(fix("make it a list", [edit]));
+            let finding = finding.help(help).fix(Fix::of_edits("make it a list", [edit]));
             if is_lax { self.report(finding) } else { self.refuse(finding) }
         }
     }

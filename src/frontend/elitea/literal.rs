@@ -2,8 +2,7 @@
 
 use ruff_python_ast::{Expr, Number, UnaryOp};
 
-use super::lowering::fix;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Op, Value};
 
@@ -70,7 +69,7 @@ pub(super) fn misread(scalar: Node, wants_text: bool) -> Option<Finding> {
         Finding::new(Rule::SurprisingValue, scalar.span(), format!("`{written}` is read as `{read}`"))
             .label(format!("YAML 1.1 takes this for {why}"));
     Some(match wants_text {
-        true => finding.help("put it in quotes").fix(fix("put it in quotes", [scalar.replace(written)])),
+        true => finding.help("put it in quotes").fix(Fix::of_edits("put it in quotes", [scalar.replace(written)])),
         false => finding.help("write the number in plain decimal, or put text in quotes"),
     })
 }

@@ -216,11 +216,6 @@ pub(super) fn first_set(value: impl Into<Expr>, otherwise: Expr) -> Expr {
     Expr::op(Op::FirstSet, [value.into(), otherwise])
 }
 
-/// A fix that chooses a meaning, if each of its edits can be made.
-pub(super) fn fix(title: impl Into<String>, edits: impl IntoIterator<Item = Option<Edit>>) -> Option<Fix> {
-    Some(Fix { title: title.into(), safe: false, edits: edits.into_iter().collect::<Option<_>>()? })
-}
-
 pub(super) fn safe_fix(title: impl Into<String>, edit: Option<Edit>) -> Option<Fix> {
     Some(Fix { safe: true, ..fix(title, [edit])? })
 }
@@ -229,5 +224,5 @@ pub(super) fn safe_fix(title: impl Into<String>, edit: Option<Edit>) -> Option<F
 pub(super) fn suggest(finding: Finding, written: tree::Node, meant: &str) -> Finding {
     finding
         .help(format!("did you mean `{meant}`?"))
-        .fix(fix(format!("change it to `{meant}`"), [written.replace(meant)]))
+        .fix(Fix::of_edits(format!("change it to `{meant}`"), [written.replace(meant)]))
 }

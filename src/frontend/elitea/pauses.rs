@@ -2,10 +2,10 @@
 
 use super::clean;
 use super::edges::inline_targets;
-use super::lowering::{End, Lowering, Target, failing, fix};
+use super::lowering::{End, Lowering, Target, failing};
 use super::routing::Branching;
 use super::step::StepKind;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Action, Argument, Call, Callee, Expr, Listing, NodeId, Statement, Value};
 
@@ -43,7 +43,7 @@ impl<'a> Lowering<'a> {
                 format!("`{key}` is {}, not a list", list.kind()),
             );
             self.refuse(
-                finding.help(format!("write `{key}: [id]`, or delete it")).fix(fix("make it a list", [edit])),
+                finding.help(format!("write `{key}: [id]`, or delete it")).fix(Fix::of_edits("make it a list", [edit])),
             );
         }
         let mut found = Vec::new();

@@ -1,9 +1,9 @@
 //! A whole pipeline: its list of nodes, its start and its end.
 
 use super::clean;
-use super::lowering::{End, Lowering, Target, first_set, fix, opaque, safe_fix, suggest};
+use super::lowering::{End, Lowering, Target, first_set, opaque, safe_fix, suggest};
 use super::step::{KINDS, Step, StepKind, names};
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::Document;
 use crate::frontend::tree::{self, Kind};
 use crate::ir::op::pipeline::{END, PipelineOp, is_internal};
@@ -116,7 +116,7 @@ impl<'a> Lowering<'a> {
             );
             self.refuse(match name.text() {
                 "" => finding.help("write one node's id here"),
-                text => finding.help("put it in quotes").fix(fix("put it in quotes", [name.replace(text)])),
+                text => finding.help("put it in quotes").fix(Fix::of_edits("put it in quotes", [name.replace(text)])),
             });
         }
         name.str().is_some()

@@ -4,10 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::clean;
 use super::edges::Place;
-use super::lowering::{Lowering, Target, fix};
+use super::lowering::{Lowering, Target};
 use super::routing::Branching;
 use super::step::{has_substitution, names};
-use crate::diagnostic::{Finding, Rule, words};
+use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::jinja::Outcome;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, END};
@@ -75,7 +75,7 @@ impl<'a> Lowering<'a> {
             )
             .label("an inline decision's default is not cleaned as ids are")
             .help(format!("write `{cleaned}`"))
-            .fix(fix(format!("change it to `{cleaned}`"), [place.host.replace(&cleaned)]))
+            .fix(Fix::of_edits(format!("change it to `{cleaned}`"), [place.host.replace(&cleaned)]))
         } else {
             Finding::new(
                 Rule::UndeclaredRoute,
@@ -126,13 +126,13 @@ impl<'a> Lowering<'a> {
             .help(format!("rename the node, such as to `{}`", text.replace(END, "End"))),
             // The list has the slip, which is reported there.
             Some(meant) if is_node && self.resolve(&clean(meant)) == Target::Finish => return Some(meant),
-            _ if is_node || text == END => finding.help(format!("add `{text}` to `{key}`")).fix(fix(
+            _ if is_node || text == END => finding.help(format!("add `{text}` to `{key}`")).fix(Fix::of_edits(
                 format!("add `{text}` to `{key}`"),
                 [branching.list.append(&branching.list.quote(text))],
             )),
             Some(meant) => finding
                 .help(format!("did you mean `{meant}`?"))
-                .fix(fix(format!("change it to `{meant}`"), [place.host.splice(place.span, meant)])),
+                .fix(Fix::of_edits(format!("change it to `{meant}`"), [place.host.splice(place.span, meant)])),
             None if routes.listed.is_empty() => {
                 finding.help(format!("give a node's id here, and list it in `{key}`"))
             }

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::literal;
-use super::lowering::{Lowering, fix};
+use super::lowering::{Lowering};
 use super::step::has_substitution;
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::as_messages;
 use crate::ir::{Expr, Input, Kinds, Record, Type, Value, VarId, Variable};
@@ -154,7 +154,7 @@ impl<'a> Lowering<'a> {
                 format!("`{name}` is not declared as a mapping"),
             );
             self.refuse(
-                finding.help(format!("write `{name}: {long}`")).fix(fix("use the long form", [edit])),
+                finding.help(format!("write `{name}: {long}`")).fix(Fix::of_edits("use the long form", [edit])),
             );
         } else if !TYPES.contains(&ty) && !self.state.exists(name) {
             self.state.void.insert(name, written);
@@ -207,8 +207,8 @@ impl<'a> Lowering<'a> {
             .severity(if is_same { Severity::Note } else { Severity::Warning })
             .help("a variable starts from its `value`")
             .fix(
-                fix("change it to `value`", [edit])
-                    .map(|fix| crate::diagnostic::Fix { safe: is_same, ..fix }),
+                Fix::of_edits("change it to `value`", [edit])
+                    .map(|fix| Fix { safe: is_same, ..fix }),
             );
         self.report(finding);
     }
@@ -255,7 +255,7 @@ fn stays_text(name: &str, written: Node, ty: &str) -> Finding {
     match Value::from_json(written.text()).ok() {
         Some(value) => finding
             .help("take the quotes off")
-            .fix(fix("take the quotes off", [written.replace_source(&value.to_json())])),
+            .fix(Fix::of_edits("take the quotes off", [written.replace_source(&value.to_json())])),
         None => finding.help(format!("write a value of type `{ty}`, or change the type to `str`")),
     }
 }

@@ -2,10 +2,10 @@
 
 use rustc_hash::FxHashSet;
 
-use super::lowering::{Lowering, failing, fix, opaque};
+use super::lowering::{Lowering, failing, opaque};
 use super::step::{has_substitution, input_names, names};
 use super::variables::Use;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::jinja;
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Expr, Op, Value};
@@ -154,7 +154,7 @@ impl<'a> Lowering<'a> {
                 format!("`{name}` is not in this node's `{key}`, {effect}"),
             )
             .help(format!("add `{name}` to `{key}`"))
-            .fix(fix(format!("add `{name}` to `{key}`"), [edit]));
+            .fix(Fix::of_edits(format!("add `{name}` to `{key}`"), [edit]));
             self.report(match block.entry(key) {
                 Some((written, _)) if names(list).next().is_some() => {
                     finding.related(written.span(), "the node sees only these")

@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use super::catalog::{self, fold};
 use super::clean;
-use super::lowering::{Lowering, fix, safe_fix};
+use super::lowering::{Lowering, safe_fix};
 use super::step::{StepKind, has_substitution};
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::{
     Argument, Call, Callee, Contract, Expr, Op, Parameter, Signature, Statement, Tool, Type, Value,
@@ -163,7 +163,7 @@ impl<'a> Lowering<'a> {
         self.report(match can_choose {
             true => finding
                 .help("did you mean `toolkit_name`?")
-                .fix(fix("change it to `toolkit_name`", [key.replace("toolkit_name")])),
+                .fix(Fix::of_edits("change it to `toolkit_name`", [key.replace("toolkit_name")])),
             false => {
                 finding.help("attach only one toolkit that has this tool, or call it from a toolkit node")
             }

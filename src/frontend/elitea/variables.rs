@@ -6,7 +6,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 
 use super::history::Left;
-use super::lowering::{Lowering, fix, suggest};
+use super::lowering::{Lowering, suggest};
 use super::state::TYPES;
 use super::step::{StepKind, has_input, has_substitution};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
@@ -196,7 +196,7 @@ impl<'a> Lowering<'a> {
                     in_step.iter().map(|each| each.host.splice(each.span, meant).filter(|_| is_given(meant)));
                 finding
                     .help(format!("did you mean `{meant}`?"))
-                    .fix(fix(format!("change it to `{meant}`"), edits))
+                    .fix(Fix::of_edits(format!("change it to `{meant}`"), edits))
             }
             None if step.kind == StepKind::LoopFromTool
                 && step.node.at("variables_mapping").span().covers(read.span) =>
@@ -207,7 +207,7 @@ impl<'a> Lowering<'a> {
                 let edit = entry.and_then(|entry| entry.insert("source", &entry.quote("tool")));
                 finding
                     .help("add `source: tool` to read the item's field")
-                    .fix(fix("read the item's field", [edit]))
+                    .fix(Fix::of_edits("read the item's field", [edit]))
             }
             None if is_guarded => finding
                 .severity(Severity::Note)
@@ -219,7 +219,7 @@ impl<'a> Lowering<'a> {
     fn declaration(&self, name: &str) -> Option<Fix> {
         let (root, block) = (self.pipeline.root, self.pipeline.root.at("state"));
         let body = format!("{{{}: {}}}", root.quote("type"), root.quote("str"));
-        fix(format!("declare `{name}`"), [block.insert(name, &body).filter(|_| block.is_truthy())])
+        Fix::of_edits(format!("declare `{name}`"), [block.insert(name, &body).filter(|_| block.is_truthy())])
     }
 
     fn leak(&self, name: &str, read: &Mention, position: usize, field: Span) -> Finding {
@@ -338,7 +338,7 @@ impl<'a> Lowering<'a> {
         )
         .related(declaration.key.span(), format!("a `{}` with no `value` starts as null", declaration.ty))
         .help(format!("give `{name}` a `value`, such as `{empty}`"))
-        .fix(fix(format!("start `{name}` from `{empty}`"), [edit]));
+        .fix(Fix::of_edits(format!("start `{name}` from `{empty}`"), [edit]));
         self.report_in(Some(first.step), finding);
     }
 }

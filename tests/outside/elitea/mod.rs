@@ -1,1 +1,4 @@
-//! elitea
+//! ELITEA's public pipelines, and its real engine.
+
+mod engine;
+mod labels;

@@ -3,8 +3,8 @@
 use indexmap::IndexSet;
 
 use super::code::{NO_RESULT, STATE_NAMES};
-use crate::diagnostic::{Finding, Rule, Severity};
-use crate::frontend::elitea::lowering::{Lowering, fix, safe_fix};
+use crate::diagnostic::{Finding, Fix, Rule, Severity};
+use crate::frontend::elitea::lowering::{Lowering, safe_fix};
 use crate::frontend::elitea::step::{has_input, names};
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::python::Program;
@@ -130,7 +130,7 @@ impl<'a> Lowering<'a> {
                         == Some(name);
                     finding("`structured_output` is not set")
                         .help("set `structured_output: true` to write each key to its variable")
-                        .fix(fix("set `structured_output`", [edit.filter(|_| is_first)]))
+                        .fix(Fix::of_edits("set `structured_output`", [edit.filter(|_| is_first)]))
                 }
                 None if is_structured && !shape.is_open && !takes_records => {
                     finding("that has no key of this name")

@@ -219,7 +219,7 @@ fn lacking_field(parameter: &str, field: &str, known: &[String], host: Node, spa
     let finding = Finding::new(Rule::UnmappedParameter, span, message);
     match words::closest(field, known.iter().map(String::as_str)) {
         Some(meant) => {
-            finding.help(format!("did you mean `{meant}`?")).fix(crate::frontend::elitea::lowering::fix(
+            finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
                 format!("change it to `{meant}`"),
                 [host.splice(span, meant)],
             ))

@@ -1,9 +1,9 @@
 //! printer and hitl nodes, which wait for a person.
 
-use crate::diagnostic::{Finding, Rule, words};
+use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::elitea::clean;
 use crate::frontend::elitea::lowering::{
-    End, Lowering, Target, equals, failing, first_set, fix, is, suggest,
+    End, Lowering, Target, equals, failing, first_set, is, suggest,
 };
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::{Kind, Node};
@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
                     format!("the printer `{id}` has no `transition`"),
                 )
                 .help("add `transition: END`, or name the next node")
-                .fix(fix("end the run after it", [node.insert("transition", &node.quote(END))]));
+                .fix(Fix::of_edits("end the run after it", [node.insert("transition", &node.quote(END))]));
                 self.refuse(finding);
                 self.go(Target::Finish, Default::default());
             }
