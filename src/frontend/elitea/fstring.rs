@@ -277,9 +277,10 @@ impl<'a> Lowering<'a> {
                     let finding = bad(format!("`{name}` is not a variable, so `{{{name}}}` stays as typed"));
                     let finding = match meant {
                         _ if is_code => continue,
-                        Some(meant) => finding
-                            .help(format!("did you mean `{meant}`?"))
-                            .fix(Fix::of_edits(format!("change it to `{meant}`"), [written.splice(span, meant)])),
+                        Some(meant) => finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
+                            format!("change it to `{meant}`"),
+                            [written.splice(span, meant)],
+                        )),
                         None => finding.help(format!(
                             "declare `{name}` in `state`, or double the braces if they are meant as text"
                         )),
@@ -358,7 +359,10 @@ impl<'a> Lowering<'a> {
             )
             .related(kind.span(), "only an `fstring` is filled")
             .help("change the `type` to `fstring`")
-            .fix(Fix::of_edits("change the type to `fstring`", [kind.replace("fstring").filter(|_| is_simple)]));
+            .fix(Fix::of_edits(
+                "change the type to `fstring`",
+                [kind.replace("fstring").filter(|_| is_simple)],
+            ));
             self.report(finding);
         }
     }

@@ -70,7 +70,9 @@ impl Lowering<'_> {
                 ignored(key, "so after a failure the run goes on as after a success")
                     .help("test `last_tool_outcome.status == 'error'` in a router after this node")
             }
-            "interrupt_after" if matches!(kind, StepKind::Printer | StepKind::Hitl) => harmless("and this node pauses by itself"),
+            "interrupt_after" if matches!(kind, StepKind::Printer | StepKind::Hitl) => {
+                harmless("and this node pauses by itself")
+            }
             "interrupt_before" | "interrupt_after" => ignored(key, "so the run does not pause here")
                 .help(format!("list this node under a top-level `{}`", key.text())),
             "max_iterations" | "max_retries" | "retry" | "retries" | "timeout" => {

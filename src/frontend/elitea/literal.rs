@@ -69,7 +69,9 @@ pub(super) fn misread(scalar: Node, wants_text: bool) -> Option<Finding> {
         Finding::new(Rule::SurprisingValue, scalar.span(), format!("`{written}` is read as `{read}`"))
             .label(format!("YAML 1.1 takes this for {why}"));
     Some(match wants_text {
-        true => finding.help("put it in quotes").fix(Fix::of_edits("put it in quotes", [scalar.replace(written)])),
+        true => {
+            finding.help("put it in quotes").fix(Fix::of_edits("put it in quotes", [scalar.replace(written)]))
+        }
         false => finding.help("write the number in plain decimal, or put text in quotes"),
     })
 }

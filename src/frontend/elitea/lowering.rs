@@ -217,7 +217,7 @@ pub(super) fn first_set(value: impl Into<Expr>, otherwise: Expr) -> Expr {
 }
 
 pub(super) fn safe_fix(title: impl Into<String>, edit: Option<Edit>) -> Option<Fix> {
-    Some(Fix { safe: true, ..fix(title, [edit])? })
+    Some(Fix { safe: true, ..Fix::of_edits(title, [edit])? })
 }
 
 /// Offers `meant` in place of what `written` holds.

@@ -43,7 +43,9 @@ impl<'a> Lowering<'a> {
                 format!("`{key}` is {}, not a list", list.kind()),
             );
             self.refuse(
-                finding.help(format!("write `{key}: [id]`, or delete it")).fix(Fix::of_edits("make it a list", [edit])),
+                finding
+                    .help(format!("write `{key}: [id]`, or delete it"))
+                    .fix(Fix::of_edits("make it a list", [edit])),
             );
         }
         let mut found = Vec::new();

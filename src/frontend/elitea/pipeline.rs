@@ -116,7 +116,9 @@ impl<'a> Lowering<'a> {
             );
             self.refuse(match name.text() {
                 "" => finding.help("write one node's id here"),
-                text => finding.help("put it in quotes").fix(Fix::of_edits("put it in quotes", [name.replace(text)])),
+                text => finding
+                    .help("put it in quotes")
+                    .fix(Fix::of_edits("put it in quotes", [name.replace(text)])),
             });
         }
         name.str().is_some()

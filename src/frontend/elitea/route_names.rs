@@ -126,13 +126,16 @@ impl<'a> Lowering<'a> {
             .help(format!("rename the node, such as to `{}`", text.replace(END, "End"))),
             // The list has the slip, which is reported there.
             Some(meant) if is_node && self.resolve(&clean(meant)) == Target::Finish => return Some(meant),
-            _ if is_node || text == END => finding.help(format!("add `{text}` to `{key}`")).fix(Fix::of_edits(
-                format!("add `{text}` to `{key}`"),
-                [branching.list.append(&branching.list.quote(text))],
+            _ if is_node || text == END => {
+                finding.help(format!("add `{text}` to `{key}`")).fix(Fix::of_edits(
+                    format!("add `{text}` to `{key}`"),
+                    [branching.list.append(&branching.list.quote(text))],
+                ))
+            }
+            Some(meant) => finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
+                format!("change it to `{meant}`"),
+                [place.host.splice(place.span, meant)],
             )),
-            Some(meant) => finding
-                .help(format!("did you mean `{meant}`?"))
-                .fix(Fix::of_edits(format!("change it to `{meant}`"), [place.host.splice(place.span, meant)])),
             None if routes.listed.is_empty() => {
                 finding.help(format!("give a node's id here, and list it in `{key}`"))
             }

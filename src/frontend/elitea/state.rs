@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::literal;
-use super::lowering::{Lowering};
+use super::lowering::Lowering;
 use super::step::has_substitution;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
@@ -154,7 +154,9 @@ impl<'a> Lowering<'a> {
                 format!("`{name}` is not declared as a mapping"),
             );
             self.refuse(
-                finding.help(format!("write `{name}: {long}`")).fix(Fix::of_edits("use the long form", [edit])),
+                finding
+                    .help(format!("write `{name}: {long}`"))
+                    .fix(Fix::of_edits("use the long form", [edit])),
             );
         } else if !TYPES.contains(&ty) && !self.state.exists(name) {
             self.state.void.insert(name, written);
@@ -206,10 +208,7 @@ impl<'a> Lowering<'a> {
         let finding = Finding::new(Rule::IgnoredKey, key.span(), message)
             .severity(if is_same { Severity::Note } else { Severity::Warning })
             .help("a variable starts from its `value`")
-            .fix(
-                Fix::of_edits("change it to `value`", [edit])
-                    .map(|fix| Fix { safe: is_same, ..fix }),
-            );
+            .fix(Fix::of_edits("change it to `value`", [edit]).map(|fix| Fix { safe: is_same, ..fix }));
         self.report(finding);
     }
 

@@ -29,7 +29,9 @@ fn is_found(label: &[String]) -> bool {
         ("other", kind) | (kind, _) => Rule::from_name(kind).unwrap(),
     };
     let site = checked.workflows.iter().flat_map(|each| &each.workflow.sites).find(|site| site.id == node);
-    let points_at = |finding: &Finding| site.is_some_and(|site| finding.related.iter().any(|each| site.extent.covers(each.span)));
+    let points_at = |finding: &Finding| {
+        site.is_some_and(|site| finding.related.iter().any(|each| site.extent.covers(each.span)))
+    };
     let is_there = |finding: &Finding| finding.node.as_deref().unwrap_or("-") == node || points_at(finding);
     // Every node of a dead part has a label, where `wfc` reports the first and counts the rest.
     let is_counted = |finding: &Finding| rule == Rule::UnreachableNode && finding.label.is_some();
@@ -38,7 +40,8 @@ fn is_found(label: &[String]) -> bool {
 
 #[test]
 fn the_labelled_faults_are_found() {
-    let labels: Vec<_> = rows("faults.tsv", "elitea").into_iter().filter(|label| label[4] != "harmless").collect();
+    let labels: Vec<_> =
+        rows("faults.tsv", "elitea").into_iter().filter(|label| label[4] != "harmless").collect();
     let missed: Vec<_> = labels.iter().filter(|label| !is_found(label)).collect();
     assert_eq!((labels.len(), missed.len()), (87, 0), "{missed:#?}");
 }
@@ -55,7 +58,8 @@ fn clean_files_get_no_error_or_warning() {
 #[test]
 fn every_pipeline_is_read_and_nothing_else() {
     for row in [rows("sources.tsv", "elitea"), rows("sources.tsv", "elitea-wrapped")].concat() {
-        let is_other = ["not-a-pipeline", "readme-fences", "skill-patterns"].iter().any(|name| row[0].contains(name));
+        let is_other =
+            ["not-a-pipeline", "readme-fences", "skill-patterns"].iter().any(|name| row[0].contains(name));
         assert_eq!(checked(&row[0]).is_none(), is_other, "{}", row[0]);
     }
 }

@@ -24,15 +24,20 @@ fn each_fixture_gives_what_it_expects_whatever_its_line_breaks() {
 /// Applies each fix alone, and gives how many there were.
 pub fn assert_fixes_work(name: &str, text: &str) -> usize {
     let count = |checked: &Checked, rule| checked.findings.iter().filter(|each| each.rule == rule).count();
-    let errors = |checked: &Checked| checked.findings.iter().filter(|each| each.severity == Severity::Error).count();
+    let errors =
+        |checked: &Checked| checked.findings.iter().filter(|each| each.severity == Severity::Error).count();
     let (source, before) = check(name, text, &options());
-    let fixable: Vec<_> = before.findings.iter().filter_map(|each| Some((each, each.fix.as_ref()?))).collect();
+    let fixable: Vec<_> =
+        before.findings.iter().filter_map(|each| Some((each, each.fix.as_ref()?))).collect();
     for (finding, fix) in &fixable {
         let fixed = apply(&source, [*fix]).0;
         let (_, after) = check(name, fixed.text(), &options());
         let context = format!("{name}: {}\n{}\n{:#?}", fix.title, fixed.text(), after.findings);
         assert!(count(&after, finding.rule) < count(&before, finding.rule), "{context}");
-        assert!(errors(&after) + usize::from(finding.severity == Severity::Error) <= errors(&before), "{context}");
+        assert!(
+            errors(&after) + usize::from(finding.severity == Severity::Error) <= errors(&before),
+            "{context}"
+        );
     }
     fixable.len()
 }
@@ -64,7 +69,11 @@ fn findings_read_well() {
         let text: Vec<_> = text.lines().map(|line| line.split("  # expect:").next().unwrap()).collect();
         let (source, mut checked) = check(&format!("{name}.yaml"), &text.join("\n"), &options());
         checked.findings.retain(|finding| finding.rule != Rule::DeprecatedNode);
-        assert_snapshot(&format!("elitea-{name}"), source.text(), &Format::Full.render(&source, &checked.findings, false));
+        assert_snapshot(
+            &format!("elitea-{name}"),
+            source.text(),
+            &Format::Full.render(&source, &checked.findings, false),
+        );
     }
 }
 
@@ -90,7 +99,8 @@ fn no_truncation_or_lost_line_causes_a_panic() {
         for at in 0..lines.len() {
             for damaged in [lines[..at].join("\n"), [&lines[..at], &lines[at + 1..]].concat().join("\n")] {
                 let source = wfc::source::Source::new(&name, damaged);
-                let findings = wfc::check::check(&source, &options()).map_or(Vec::new(), |checked| checked.findings);
+                let findings =
+                    wfc::check::check(&source, &options()).map_or(Vec::new(), |checked| checked.findings);
                 assert!(findings.iter().all(|finding| source.text().get(finding.span.range()).is_some()));
             }
         }

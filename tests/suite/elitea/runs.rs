@@ -7,7 +7,9 @@ use crate::support::Folder;
 
 fn run(pipeline: &str, replies: Value) -> Value {
     let folder = Folder::with(&[("pipeline.yaml", pipeline), ("replies.json", &replies.to_string())]);
-    folder.wfc(&["run", "pipeline.yaml", "--replies", "replies.json", "--format", "json", "--unchecked"]).json()
+    folder
+        .wfc(&["run", "pipeline.yaml", "--replies", "replies.json", "--format", "json", "--unchecked"])
+        .json()
 }
 
 const COUNTER: &str = r#"
@@ -23,14 +25,18 @@ nodes:
 fn a_limit_finishes_two_nodes_fewer_than_it_counts() {
     let with_limit = |limit: u32| run(COUNTER, json!({"$options": {"step_limit": limit}}));
     let (enough, short) = (with_limit(10), with_limit(9));
-    assert_eq!([&enough["status"], &enough["state"]["n"], &enough["output"]], [&json!("done"), &json!(4), &json!("4")]);
+    assert_eq!(
+        [&enough["status"], &enough["state"]["n"], &enough["output"]],
+        [&json!("done"), &json!(4), &json!("4")]
+    );
     assert_eq!(short["status"], "step-limit");
     assert_eq!(short["path"], enough["path"]);
 }
 
 #[test]
 fn a_counter_in_jinja_or_python_bounds_its_loop() {
-    let python = r#"type: code, structured_output: true, code: {type: fixed, value: "{'n': elitea_state['n'] + 1}"}"#;
+    let python =
+        r#"type: code, structured_output: true, code: {type: fixed, value: "{'n': elitea_state['n'] + 1}"}"#;
     let jinja = r#"type: state_modifier, template: "{{ n + 1 }}""#;
     for step in [jinja, r#"type: state_modifier, template: " {{ n + 1 }} ""#, python] {
         let folder = Folder::with(&[("pipeline.yaml", &COUNTER.replace(jinja, step))]);
@@ -52,7 +58,10 @@ fn the_documented_forms_run_as_documented_and_so_do_their_fixes() {
     assert_eq!(report["state"]["notes"], "first\n\nsecond\n\n");
     assert_eq!(report["state"]["pages"], "sea page\n\nsand page\n\n");
     assert_eq!(report["state"]["length"], 4);
-    assert_eq!(report["calls"][6], json!({"node": "write", "tool": "PageWriter", "args": {"task": "Dunes", "draft": "dry"}}));
+    assert_eq!(
+        report["calls"][6],
+        json!({"node": "write", "tool": "PageWriter", "args": {"task": "Dunes", "draft": "dry"}})
+    );
 
     let folder = Folder::with(&[("pipeline.yaml", &fixture("documented.yaml"))]);
     folder.wfc(&["check", "--fix", "pipeline.yaml"]);
@@ -62,7 +71,10 @@ fn the_documented_forms_run_as_documented_and_so_do_their_fixes() {
 #[test]
 fn a_pipeline_that_does_not_load_runs_nothing() {
     let report = run(&COUNTER.replace("id: again", "id: add"), json!({}));
-    assert_eq!([&report["status"], &report["path"], &report["state"]], [&json!("error"), &json!([]), &json!({})]);
+    assert_eq!(
+        [&report["status"], &report["path"], &report["state"]],
+        [&json!("error"), &json!([]), &json!({})]
+    );
 }
 
 #[test]

@@ -18,7 +18,10 @@ fn export(versions: serde_json::Value) -> String {
 fn wrapped(pipeline: &str) -> [(&'static str, String); 3] {
     let indented: String = pipeline.lines().map(|line| format!("  {line}\n")).collect();
     [
-        ("demo.pipeline.md", format!("---\nname: Demo\nagent_type: pipeline\n{pipeline}---\n\nSome notes.\n")),
+        (
+            "demo.pipeline.md",
+            format!("---\nname: Demo\nagent_type: pipeline\n{pipeline}---\n\nSome notes.\n"),
+        ),
         ("demo.json", export(json!([{"agent_type": "pipeline", "instructions": pipeline}]))),
         ("demo.yaml", format!("name: Demo\ninstructions: |\n{indented}")),
     ]
@@ -57,7 +60,9 @@ fn an_export_gives_each_pipeline_its_own_step_limit() {
 fn an_export_says_which_toolkit_a_name_stands_for() {
     let text = |ty| {
         let node = "{id: open, type: toolkit, toolkit_name: work, tool: create_issue, input_mapping: {}}";
-        format!("---\nagent_type: pipeline\nentry_point: open\nnodes: [{node}]\ntoolkits: [{{toolkit: Work, type: {ty}}}]\n---\n")
+        format!(
+            "---\nagent_type: pipeline\nentry_point: open\nnodes: [{node}]\ntoolkits: [{{toolkit: Work, type: {ty}}}]\n---\n"
+        )
     };
     assert_eq!(underlined("a.md", &text("jira")), [(Rule::UnmappedParameter, "create_issue".into())]);
     assert_eq!(underlined("a.md", &text("openapi")), []);
@@ -67,7 +72,9 @@ fn an_export_says_which_toolkit_a_name_stands_for() {
 fn a_broken_pipeline_gets_one_syntax_finding() {
     let broken = PIPELINE.replace('}', "");
     let cut = export(json!([{"agent_type": "pipeline", "instructions": PIPELINE}]))[..110].to_owned();
-    for (name, text) in wrapped(&broken).into_iter().chain([("plain.yaml", broken.clone()), ("cut.json", cut)]) {
+    for (name, text) in
+        wrapped(&broken).into_iter().chain([("plain.yaml", broken.clone()), ("cut.json", cut)])
+    {
         let rules: Vec<_> = underlined(name, &text).into_iter().map(|(rule, _)| rule).collect();
         assert_eq!(rules, [Rule::Syntax], "{text}");
     }

@@ -218,12 +218,9 @@ fn lacking_field(parameter: &str, field: &str, known: &[String], host: Node, spa
     let message = format!("the items have no field `{field}`, so `{parameter}` gets no value from them");
     let finding = Finding::new(Rule::UnmappedParameter, span, message);
     match words::closest(field, known.iter().map(String::as_str)) {
-        Some(meant) => {
-            finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
-                format!("change it to `{meant}`"),
-                [host.splice(span, meant)],
-            ))
-        }
+        Some(meant) => finding
+            .help(format!("did you mean `{meant}`?"))
+            .fix(Fix::of_edits(format!("change it to `{meant}`"), [host.splice(span, meant)])),
         None => finding.help(format!("the items have {}", words::names(known, "and"))),
     }
 }

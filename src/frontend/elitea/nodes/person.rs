@@ -2,9 +2,7 @@
 
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::elitea::clean;
-use crate::frontend::elitea::lowering::{
-    End, Lowering, Target, equals, failing, first_set, is, suggest,
-};
+use crate::frontend::elitea::lowering::{End, Lowering, Target, equals, failing, first_set, is, suggest};
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::{END, PRINTER_DONE, PipelineOp};
