@@ -1,4 +1,5 @@
 //! From the IR to a machine, an ELITEA pipeline or a picture.
 
+pub mod elitea;
 pub mod machine;
 pub mod picture;

@@ -3,9 +3,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use super::load::Reading;
-use super::output;
+use super::load::{Loaded, Reading};
+use super::{FINDINGS, output};
 use crate::backend;
+use crate::report::Format;
 
 /// Compile a workflow to a machine that `wfc run` runs, or to an ELITEA pipeline
 #[derive(Debug, clap::Args)]
@@ -15,6 +16,8 @@ use crate::backend;
 pub struct Arguments {
     /// The workflow, or `-` for standard input
     file: PathBuf,
+    #[arg(long, value_enum, default_value = "machine")]
+    target: Target,
     /// Where to write the result [default: standard output]
     #[arg(short, long, value_name = "OUT")]
     output: Option<PathBuf>,
@@ -25,10 +28,31 @@ pub struct Arguments {
     reading: Reading,
 }
 
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+enum Target {
+    /// JSON for `wfc run`
+    Machine,
+    /// YAML for the ELITEA platform, from `.wf` or from a pipeline with deprecated nodes
+    Elitea,
+}
+
 pub fn main(arguments: Arguments) -> miette::Result<ExitCode> {
     let loaded = arguments.reading.load(&arguments.file)?;
     loaded.refuse_errors(arguments.unchecked)?;
-    let text = backend::machine::compile(loaded.main()).to_json();
+    let text = match arguments.target {
+        Target::Machine => Some(backend::machine::compile(loaded.main()).to_json()),
+        Target::Elitea => for_elitea(&loaded, &arguments.reading.flags()?.options),
+    };
+    let Some(text) = text else { return Ok(ExitCode::from(FINDINGS)) };
     output::write(arguments.output.as_deref(), &text)?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Tells what is refused or works differently, and the step limit that the pipeline needs.
+fn for_elitea(Loaded { source, checked, .. }: &Loaded, options: &crate::check::Options) -> Option<String> {
+    let compiled = backend::elitea::compile(source, checked, &options.context);
+    output::tell(Format::Full.render(source, &compiled.findings, output::takes_colour(&std::io::stderr())));
+    let pipeline = compiled.pipeline?;
+    output::tell(format!("The pipeline {}.\n", pipeline.step_limit));
+    Some(pipeline.text)
 }

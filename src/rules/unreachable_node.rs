@@ -20,7 +20,7 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         .filter(|&node| facts.is_reachable(node))
         .filter_map(|node| graph[node].site)
         .collect();
-    let meant = meant_by_misspelt_targets(subject);
+    let explained = explained(subject);
     let mut in_a_part = vec![false; graph.node_count()];
     let unreachable = NodeFiltered::from_fn(graph, |node| !facts.is_reachable(node));
     for component in kosaraju_scc(&unreachable).iter().rev() {
@@ -36,7 +36,7 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         let before = settled.len();
         settled.extend(part_from(subject, first, &mut in_a_part).filter_map(|node| graph[node].site));
         let site = &workflow.sites[site.index()];
-        if !meant.contains(site.id.as_str()) {
+        if !explained.contains(site.id.as_str()) {
             findings.push(describe(site, settled.len().saturating_sub(before + 1)));
         }
     }
@@ -53,11 +53,14 @@ fn part_from(subject: &Subject, first: NodeId, in_a_part: &mut [bool]) -> impl I
     })
 }
 
-/// The node that a misspelt target was meant to name is cut off by that same fault.
-fn meant_by_misspelt_targets<'a>(subject: &Subject<'a>) -> FxHashSet<&'a str> {
-    let misspelt = subject.reported.iter().filter(|finding| finding.rule == Rule::UnknownTarget);
-    let edits = misspelt.filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
-    edits.map(|edit| edit.text.trim_matches(['"', '\''])).collect()
+/// The nodes whose being cut off is reported already: as a misspelt target, or in a front end's own words.
+fn explained<'a>(subject: &Subject<'a>) -> FxHashSet<&'a str> {
+    let of = |rules: &'static [Rule]| subject.reported.iter().filter(|finding| rules.contains(&finding.rule));
+    let edits =
+        of(&[Rule::UnknownTarget]).filter_map(|finding| finding.fix.as_ref()).flat_map(|fix| &fix.edits);
+    let named = of(&[Rule::UnreachableNode, Rule::UnreachableRoute, Rule::JoinNeverFires])
+        .filter_map(|finding| finding.node.as_deref());
+    edits.map(|edit| edit.text.trim_matches(['"', '\''])).chain(named).collect()
 }
 
 fn describe(site: &Site, behind: usize) -> Finding {
