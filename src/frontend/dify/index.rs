@@ -4,6 +4,7 @@ use super::canvas::Kind;
 use super::lower::Builder;
 use crate::frontend::index::{Index, Offer, OfferKind, Symbol, SymbolKind};
 use crate::frontend::tree::Node;
+use crate::source::Span;
 
 pub fn build(builder: &mut Builder) -> Index {
     let canvas = builder.canvas;
@@ -54,7 +55,7 @@ pub fn build(builder: &mut Builder) -> Index {
     index
 }
 
-fn symbol(name: Node, kind: SymbolKind, detail: String, references: &[crate::source::Span]) -> Symbol {
+fn symbol(name: Node, kind: SymbolKind, detail: String, references: &[Span]) -> Symbol {
     let mut references = references.to_vec();
     references.sort_unstable();
     references.dedup();

@@ -2,6 +2,7 @@
 
 use crate::frontend::dify::canvas::CardId;
 use crate::frontend::dify::lower::{Builder, Leaves, Lowered, Route, value_type};
+use crate::frontend::tree::Node;
 use crate::ir::{
     Action, Argument, Call, Callee, Case, Exit, Expr, Listing, NodeId, Op, Retry, Statement, Value, VarId,
 };
@@ -52,7 +53,7 @@ pub fn new(builder: &mut Builder, callee: Callee, arguments: Vec<Argument>) -> C
 }
 
 /// A count, which the editor sometimes saves as text.
-pub fn whole(number: crate::frontend::tree::Node) -> Option<u32> {
+pub fn whole(number: Node) -> Option<u32> {
     let count = number.number().or_else(|| number.text().trim().parse().ok())?;
     (count >= 0.0 && count.fract() == 0.0).then_some(count as u32)
 }

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::{self, Calling};
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
 use crate::frontend::python::{Main, Program, ResultKey, Shape};
@@ -180,7 +180,7 @@ fn check_key<'a>(builder: &mut Builder<'a>, key: &ResultKey, name: Node<'a>, ty:
 }
 
 /// Renames a key that the code writes just once.
-fn rename_key(source: Node, key: &ResultKey, name: &str) -> Option<crate::diagnostic::Fix> {
+fn rename_key(source: Node, key: &ResultKey, name: &str) -> Option<Fix> {
     let is_quoted_once =
         ['"', '\''].map(|quote| source.text().matches(&format!("{quote}{}{quote}", key.name.text)).count());
     let is_plain = name.chars().all(|character| character.is_alphanumeric() || character == '_');

@@ -1,6 +1,7 @@
 //! Nodes that only compute: templates, aggregators and list operators.
 
 use indexmap::IndexMap;
+use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::fixes;
@@ -38,7 +39,7 @@ pub fn template<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
 pub fn render_jinja(builder: &mut Builder, source: Node, given: &IndexMap<&str, Expr>) -> Expr {
     let template = jinja::lower(&source.snippet(), &[], |name| given.get(name).cloned());
     template.faults.into_iter().for_each(|fault| builder.report(fault));
-    let mut told = rustc_hash::FxHashSet::default();
+    let mut told = FxHashSet::default();
     for read in &template.reads {
         let name = read.name.as_str();
         // One guarded read shows that the author expects it to be missing.

@@ -1,5 +1,7 @@
 //! If-else nodes.
 
+use rustc_hash::FxHashSet;
+
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::canvas::{CardId, Kind};
 use crate::frontend::dify::fixes;
@@ -7,7 +9,6 @@ use crate::frontend::dify::lower::condition::{combine, needs_all};
 use crate::frontend::dify::lower::{Builder, Leaves, Lowered, Missing, Route};
 use crate::frontend::tree::Node;
 use crate::ir::{Action, Case, Exit, Expr, Purpose};
-use rustc_hash::FxHashSet;
 
 pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let data = builder.data();

@@ -2,7 +2,7 @@
 
 use super::Surroundings;
 use super::call::whole;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::dify::canvas::{CardId, Kind};
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::condition::{combine, needs_all};
@@ -66,8 +66,7 @@ pub fn lower<'a>(
 pub fn end<'a>(builder: &mut Builder<'a>, has_broken: Option<VarId>) -> Lowered<'a> {
     if has_broken.is_none() {
         let message = format!("`{}` is not in a loop, so it does nothing", builder.card().name());
-        let finding = Finding::new(Rule::InvalidNode, builder.span(), message)
-            .severity(crate::diagnostic::Severity::Warning);
+        let finding = Finding::new(Rule::InvalidNode, builder.span(), message).severity(Severity::Warning);
         builder.report(finding.help("move it into a loop; an iteration cannot be left early"));
     }
     builder.just(has_broken.map(|flag| Statement::Set(flag, Expr::constant(true))).into_iter().collect())

@@ -6,7 +6,7 @@ use crate::frontend::dify::lower::template::{Part, join};
 use crate::frontend::dify::lower::{Builder, Lowered, Missing, canvas_op};
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
-use crate::ir::{Action, Exit, Expr, Kinds, Statement, VarId};
+use crate::ir::{Action, Exit, Expr, Kinds, Statement, Value, VarId};
 
 pub fn end<'a>(builder: &mut Builder<'a>, responses: VarId) -> Lowered<'a> {
     let rows = builder.data().at("outputs");
@@ -18,7 +18,7 @@ pub fn end<'a>(builder: &mut Builder<'a>, responses: VarId) -> Lowered<'a> {
             let message = "this output has no name and no variable, so the run returns only a nameless null";
             let finding = Finding::new(Rule::LostOutput, builder.span_of(selector), message);
             builder.report(finding.help("name the output and choose its variable, or delete the row"));
-            Expr::constant(crate::ir::Value::Null)
+            Expr::constant(Value::Null)
         } else {
             builder.read(selector, missing).or_missing()
         };

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::Regions;
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::dify::canvas::{Canvas, CardId, Kind, Wire};
 use crate::frontend::dify::lower::{Builder, Leaves, Lowered};
 use crate::frontend::dify::nodes::candidates;
@@ -59,7 +59,9 @@ fn report_bypassed(builder: &mut Builder, wire: &Wire, route: &str) {
     let finding = Finding::new(Rule::UnconditionalRoute, wire.span(), message)
         .related(target.entry.at("id").span(), "another edge always leads here, and one is enough")
         .help(format!("lead the other edge into `{branch}` instead"));
-    builder.findings.push(target.claim(finding));
+    // An else edge guards nothing by itself, and may only mean "go on".
+    let severity = if wire.handle == "false" { Severity::Note } else { Severity::Warning };
+    builder.findings.push(target.claim(finding.severity(severity)));
 }
 
 fn check_aggregator(builder: &mut Builder, regions: &Regions) {

@@ -1,0 +1,18 @@
+# An iteration's result is read by its body.
+# near miss: v, value_selector: [each, output] => v, value_selector: [each, item]
+kind: app
+app: {mode: workflow}
+workflow:
+  graph:
+    nodes:
+    - {id: start, data: {type: start, variables: [{variable: q, label: q, type: paragraph, required: true}]}}
+    - {id: split, data: {type: parameter-extractor, model: {name: m}, query: [start, q], parameters: [{name: parts, type: 'array[string]'}]}}
+    - {id: each, data: {type: iteration, iterator_selector: [split, parts], output_selector: [inner, output], start_node_id: each_start}}
+    - {id: each_start, parentId: each, data: {type: iteration-start}}
+    - {id: inner, parentId: each, data: {type: template-transform, template: '{{ v }}', variables: [{variable: v, value_selector: [each, output]}]}}  # expect: scope-leak
+    - {id: end, data: {type: end, outputs: [{variable: all, value_selector: [each, output]}]}}
+    edges:
+    - {source: start, target: split}
+    - {source: split, target: each}
+    - {source: each, target: end}
+    - {source: each_start, target: inner}

@@ -1,0 +1,102 @@
+# Every operator, each in a branch of its own.
+kind: app
+app: {mode: workflow}
+workflow:
+  graph:
+    nodes:
+    - {id: start, data: {type: start, variables: [{variable: q, label: q, type: paragraph, required: true}]}}
+    - {id: v, data: {type: parameter-extractor, model: {name: m}, query: [start, q], parameters: [{name: s, type: 'string'}, {name: n, type: 'number'}, {name: b, type: 'boolean'}, {name: o, type: 'object'}, {name: ls, type: 'array[string]'}, {name: ln, type: 'array[number]'}, {name: lo, type: 'array[object]'}, {name: lb, type: 'array[boolean]'}]}}
+    - {id: c0, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'contains', value: 'ab'}]}]}}
+    - {id: c1, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'not contains', value: 'b'}]}]}}
+    - {id: c2, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'start with', value: 'a'}]}]}}
+    - {id: c3, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'end with', value: 'b'}]}]}}
+    - {id: c4, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'is', value: 'ab'}]}]}}
+    - {id: c5, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'is not', value: '{{#start.q#}}'}]}]}}
+    - {id: c6, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'empty'}]}]}}
+    - {id: c7, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'contains', value: ''}]}]}}
+    - {id: c8, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'in', value: [ab, a]}]}]}}
+    - {id: c9, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, s], comparison_operator: 'not in', value: [ab]}]}]}}
+    - {id: c10, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, ls], comparison_operator: 'contains', value: 'ab'}]}]}}
+    - {id: c11, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, ls], comparison_operator: 'all of', value: [ab, a]}]}]}}
+    - {id: c12, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, ls], comparison_operator: 'not empty'}]}]}}
+    - {id: c13, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, n], comparison_operator: '=', value: '1'}]}]}}
+    - {id: c14, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, n], comparison_operator: '≠', value: '7'}]}]}}
+    - {id: c15, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, n], comparison_operator: '>', value: '0.5'}]}]}}
+    - {id: c16, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, n], comparison_operator: '≤', value: '{{#v.o.n#}}'}]}]}}
+    - {id: c17, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, b], comparison_operator: 'is', value: 'true'}]}]}}
+    - {id: c18, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, b], comparison_operator: 'is not', value: 'false'}]}]}}
+    - {id: c19, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, lb], comparison_operator: 'contains', value: 'true'}]}]}}
+    - {id: c20, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, o], comparison_operator: 'exists'}]}]}}
+    - {id: c21, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, o, n], comparison_operator: 'null'}]}]}}
+    - {id: c22, data: {type: if-else, cases: [{case_id: 'true', logical_operator: and, conditions: [{variable_selector: [v, o, content], comparison_operator: 'is', value: 'ab'}]}]}}
+    - {id: e0, data: {type: end, outputs: [{variable: o0, value_selector: [c0, selected_case_id]}]}}
+    - {id: e1, data: {type: end, outputs: [{variable: o1, value_selector: [c1, selected_case_id]}]}}
+    - {id: e2, data: {type: end, outputs: [{variable: o2, value_selector: [c2, selected_case_id]}]}}
+    - {id: e3, data: {type: end, outputs: [{variable: o3, value_selector: [c3, selected_case_id]}]}}
+    - {id: e4, data: {type: end, outputs: [{variable: o4, value_selector: [c4, selected_case_id]}]}}
+    - {id: e5, data: {type: end, outputs: [{variable: o5, value_selector: [c5, selected_case_id]}]}}
+    - {id: e6, data: {type: end, outputs: [{variable: o6, value_selector: [c6, selected_case_id]}]}}
+    - {id: e7, data: {type: end, outputs: [{variable: o7, value_selector: [c7, selected_case_id]}]}}
+    - {id: e8, data: {type: end, outputs: [{variable: o8, value_selector: [c8, selected_case_id]}]}}
+    - {id: e9, data: {type: end, outputs: [{variable: o9, value_selector: [c9, selected_case_id]}]}}
+    - {id: e10, data: {type: end, outputs: [{variable: o10, value_selector: [c10, selected_case_id]}]}}
+    - {id: e11, data: {type: end, outputs: [{variable: o11, value_selector: [c11, selected_case_id]}]}}
+    - {id: e12, data: {type: end, outputs: [{variable: o12, value_selector: [c12, selected_case_id]}]}}
+    - {id: e13, data: {type: end, outputs: [{variable: o13, value_selector: [c13, selected_case_id]}]}}
+    - {id: e14, data: {type: end, outputs: [{variable: o14, value_selector: [c14, selected_case_id]}]}}
+    - {id: e15, data: {type: end, outputs: [{variable: o15, value_selector: [c15, selected_case_id]}]}}
+    - {id: e16, data: {type: end, outputs: [{variable: o16, value_selector: [c16, selected_case_id]}]}}
+    - {id: e17, data: {type: end, outputs: [{variable: o17, value_selector: [c17, selected_case_id]}]}}
+    - {id: e18, data: {type: end, outputs: [{variable: o18, value_selector: [c18, selected_case_id]}]}}
+    - {id: e19, data: {type: end, outputs: [{variable: o19, value_selector: [c19, selected_case_id]}]}}
+    - {id: e20, data: {type: end, outputs: [{variable: o20, value_selector: [c20, selected_case_id]}]}}
+    - {id: e21, data: {type: end, outputs: [{variable: o21, value_selector: [c21, selected_case_id]}]}}
+    - {id: e22, data: {type: end, outputs: [{variable: o22, value_selector: [c22, selected_case_id]}]}}
+    edges:
+    - {source: start, target: v}
+    - {source: v, target: c0}
+    - {source: c0, sourceHandle: 'true', target: e0}
+    - {source: v, target: c1}
+    - {source: c1, sourceHandle: 'true', target: e1}
+    - {source: v, target: c2}
+    - {source: c2, sourceHandle: 'true', target: e2}
+    - {source: v, target: c3}
+    - {source: c3, sourceHandle: 'true', target: e3}
+    - {source: v, target: c4}
+    - {source: c4, sourceHandle: 'true', target: e4}
+    - {source: v, target: c5}
+    - {source: c5, sourceHandle: 'true', target: e5}
+    - {source: v, target: c6}
+    - {source: c6, sourceHandle: 'true', target: e6}
+    - {source: v, target: c7}
+    - {source: c7, sourceHandle: 'true', target: e7}
+    - {source: v, target: c8}
+    - {source: c8, sourceHandle: 'true', target: e8}
+    - {source: v, target: c9}
+    - {source: c9, sourceHandle: 'true', target: e9}
+    - {source: v, target: c10}
+    - {source: c10, sourceHandle: 'true', target: e10}
+    - {source: v, target: c11}
+    - {source: c11, sourceHandle: 'true', target: e11}
+    - {source: v, target: c12}
+    - {source: c12, sourceHandle: 'true', target: e12}
+    - {source: v, target: c13}
+    - {source: c13, sourceHandle: 'true', target: e13}
+    - {source: v, target: c14}
+    - {source: c14, sourceHandle: 'true', target: e14}
+    - {source: v, target: c15}
+    - {source: c15, sourceHandle: 'true', target: e15}
+    - {source: v, target: c16}
+    - {source: c16, sourceHandle: 'true', target: e16}
+    - {source: v, target: c17}
+    - {source: c17, sourceHandle: 'true', target: e17}
+    - {source: v, target: c18}
+    - {source: c18, sourceHandle: 'true', target: e18}
+    - {source: v, target: c19}
+    - {source: c19, sourceHandle: 'true', target: e19}
+    - {source: v, target: c20}
+    - {source: c20, sourceHandle: 'true', target: e20}
+    - {source: v, target: c21}
+    - {source: c21, sourceHandle: 'true', target: e21}
+    - {source: v, target: c22}
+    - {source: c22, sourceHandle: 'true', target: e22}
