@@ -366,6 +366,13 @@ impl<'a> Text<'a> {
     }
 }
 
+impl For<'_> {
+    /// From its keyword to its list.
+    pub fn header(&self) -> Span {
+        self.keyword.to(self.list.span)
+    }
+}
+
 impl Part<'_> {
     /// None for an insertion.
     pub fn plain(&self) -> Option<&str> {

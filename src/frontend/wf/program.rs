@@ -10,6 +10,8 @@ use crate::source::Span;
 pub struct Routine {
     pub name: String,
     pub span: Span,
+    /// The length of its text.
+    pub bytes: usize,
     /// The result, then the parameters, then all others.
     pub variables: Vec<Variable>,
     pub body: Block,
@@ -31,6 +33,8 @@ pub type Block = Vec<Statement>;
 pub struct Statement {
     pub site: Site,
     pub steps: Vec<Step>,
+    /// Whether a sum or ordering in it may meet a value of the wrong kind, and fail.
+    pub has_loose_operand: bool,
 }
 
 #[derive(Debug)]

@@ -98,7 +98,10 @@ pub fn parse_path(query: &str) -> Result<JsonPath, String> {
             "a query has at most {MAX_QUERY_BYTES} bytes and {MAX_QUERY_DEPTH} levels of brackets"
         ));
     }
-    JsonPath::parse(query).map_err(|why| format!("this is no JSONPath query: {why}"))
+    JsonPath::parse(query).map_err(|why| match why.message() {
+        "parser error" => "this is no JSONPath query".into(),
+        reason => format!("this is no JSONPath query: {reason}"),
+    })
 }
 
 fn path(value: &Value, query: &str) -> Evaluated {

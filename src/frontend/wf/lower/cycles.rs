@@ -96,7 +96,11 @@ impl Lowerer<'_> {
 
     fn finish(&mut self, cycle: &Cycle, limited: Open, mut exits: Open) {
         self.open = limited;
-        self.block(&cycle.otherwise);
+        self.fallback(
+            &cycle.otherwise,
+            "no limit can end its loop",
+            "give the loop a `max` that a round can reach, or remove the `else`",
+        );
         self.open.append(&mut exits);
     }
 }

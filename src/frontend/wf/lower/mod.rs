@@ -8,7 +8,7 @@ use std::mem::{replace, take};
 
 use super::parse::syntax;
 use super::program::{Block, Routine, Step};
-use crate::diagnostic::Finding;
+use crate::diagnostic::{Finding, Rule};
 use crate::ir::{
     Action, Case, Edge, Exit, Expr, ForEach, Kinds, Node, NodeId, Purpose, SiteId, Statement, Value, VarId,
     Variable, Workflow,
@@ -17,9 +17,9 @@ use crate::source::Span;
 use retry::Failures;
 use shift::Frame;
 
-/// How deep workflows may call each other, and how much inlining may add to a file's graphs.
+/// How deep workflows may call each other, and how much text a file's inlined copies may stand for.
 const MAX_CALL_DEPTH: usize = 32;
-const MAX_INLINED_STATEMENTS: usize = 100_000;
+const MAX_INLINED_BYTES: usize = 2 << 20;
 
 /// Edges that wait for the node which comes next.
 type Open = Vec<(NodeId, Edge)>;
@@ -38,34 +38,37 @@ struct Lowerer<'a> {
     breaks: Open,
     continues: Open,
     failures: Failures,
-    statements_left: &'a mut usize,
+    bytes_left: &'a mut usize,
     /// The first call that was past a limit.
     refused_call: Option<Span>,
+    findings: Vec<Finding>,
 }
 
 /// Each routine becomes a workflow, so that each is checked for any arguments that it may be given.
 pub fn lower(routines: &[Routine], findings: &mut Vec<Finding>) -> Vec<Workflow> {
-    let mut statements_left = MAX_INLINED_STATEMENTS;
+    let mut bytes_left = MAX_INLINED_BYTES;
     let mut workflows = Vec::new();
     for routine in routines {
-        let mut lowerer = Lowerer::new(routines, routine, &mut statements_left);
+        let mut lowerer = Lowerer::new(routines, routine, &mut bytes_left);
         lowerer.block(&routine.body);
         // Only the first workflow runs. To the others, a call past the limit merely gives an unknown value.
         if let Some(span) = lowerer.refused_call.filter(|_| workflows.is_empty()) {
             let message = format!(
-                "with this call, workflows nest more than {MAX_CALL_DEPTH} deep or add more than {MAX_INLINED_STATEMENTS} statements"
+                "with this call, workflows nest more than {MAX_CALL_DEPTH} deep or their copies pass {} MB",
+                MAX_INLINED_BYTES >> 20
             );
             findings.push(
                 syntax(span, message).help("each call is a copy of its workflow: call it once, in a loop"),
             );
         }
+        findings.append(&mut lowerer.findings);
         workflows.push(lowerer.workflow);
     }
     workflows
 }
 
 impl<'a> Lowerer<'a> {
-    fn new(routines: &'a [Routine], routine: &Routine, statements_left: &'a mut usize) -> Self {
+    fn new(routines: &'a [Routine], routine: &Routine, bytes_left: &'a mut usize) -> Self {
         let mut workflow = Workflow::new(&routine.name, routine.span);
         workflow.variables = routine.variables.clone();
         workflow.output = Routine::RESULT.into();
@@ -81,8 +84,9 @@ impl<'a> Lowerer<'a> {
             breaks: Open::new(),
             continues: Open::new(),
             failures: Failures::default(),
-            statements_left,
+            bytes_left,
             refused_call: None,
+            findings: Vec::new(),
         }
     }
 
@@ -129,11 +133,9 @@ impl<'a> Lowerer<'a> {
     }
 
     fn block(&mut self, block: &Block) {
-        let outer = self.site;
+        let outer = (self.site, self.failures.has_loose_operand);
         for statement in block {
-            if self.call_depth > 0 {
-                *self.statements_left = self.statements_left.saturating_sub(1);
-            }
+            self.failures.has_loose_operand = statement.has_loose_operand;
             self.site = Some(self.workflow.add_site(statement.site.clone()));
             // A bare jump has a node too, which shows whether anything leads to it.
             if matches!(
@@ -144,7 +146,7 @@ impl<'a> Lowerer<'a> {
             }
             statement.steps.iter().for_each(|step| self.step(step));
         }
-        self.site = outer;
+        (self.site, self.failures.has_loose_operand) = outer;
     }
 
     fn step(&mut self, step: &Step) {
@@ -195,6 +197,21 @@ impl<'a> Lowerer<'a> {
         (self.open, self.parent, self.failures) = (after, parent, failures);
     }
 
+    /// A loop's `else`, which has its own finding if nothing leads to it.
+    fn fallback(&mut self, block: &Block, why_not: &str, help: &str) {
+        match block.first() {
+            Some(first) if self.open.is_empty() => {
+                let finding = Finding::new(
+                    Rule::UnreachableNode,
+                    first.site.span,
+                    format!("this `else` never runs: {why_not}"),
+                );
+                self.findings.push(finding.help(help));
+            }
+            _ => self.block(block),
+        }
+    }
+
     /// The node that starts a round, and counts as a step.
     fn round(&mut self, statements: impl IntoIterator<Item = (VarId, Expr)>) -> NodeId {
         let round = self.assign(statements);
@@ -204,18 +221,14 @@ impl<'a> Lowerer<'a> {
 
     fn inline(&mut self, routine: &Routine, arguments: &[Expr], result: VarId) {
         let (result, span) = (self.frame.variable(result), self.span());
-        let is_past_limit =
-            self.call_depth == MAX_CALL_DEPTH || *self.statements_left < routine.variables.len();
+        let is_past_limit = self.call_depth == MAX_CALL_DEPTH || *self.bytes_left < routine.bytes;
         if routine.is_recursive || is_past_limit {
             self.refused_call = self.refused_call.or((!routine.is_recursive).then_some(span));
             self.workflow.is_incomplete = true;
-            self.workflow
-                .assumptions
-                .push(format!("the call of `{}`, which has an error, costs nothing", routine.name));
-            self.workflow.assumptions.dedup();
             self.assign([(result, Expr::unknown(Kinds::SET, []))]);
             return;
         }
+        *self.bytes_left -= routine.bytes;
         let frame = Frame::starting_at(self.workflow.variables.len());
         self.workflow
             .variables

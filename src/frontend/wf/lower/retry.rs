@@ -1,7 +1,7 @@
 //! `retry`, as a cycle through the error edges of its body.
 
 use std::collections::BTreeSet;
-use std::mem::{replace, take};
+use std::mem::replace;
 
 use super::cycles::{has_reached, incremented};
 use super::{Lowerer, Open};
@@ -18,6 +18,8 @@ pub struct Failures {
     writes: Vec<(usize, VarId)>,
     /// How many nodes may run before a failure.
     exposed: usize,
+    /// That of the statement being laid out.
+    pub has_loose_operand: bool,
 }
 
 impl Failures {
@@ -27,7 +29,7 @@ impl Failures {
         let is_for_each = matches!(node.action, Action::ForEach(_));
         node.action
             .for_each_target(|variable| self.writes.push((id.index() + usize::from(!is_for_each), variable)));
-        if can_fail(&node.action) {
+        if can_fail(&node.action, self.has_loose_operand) {
             node.error = Some(*error);
             edges.push((id, Exit::Error.into()));
             self.exposed = id.index();
@@ -66,15 +68,18 @@ impl Lowerer<'_> {
             self.open = given_up;
         }
         match &retry.otherwise {
-            Some(fallback) => self.block(fallback),
+            Some(block) => self.fallback(
+                block,
+                "nothing in the `retry` can fail",
+                "raise a failure with `fail`, or remove the `retry`",
+            ),
             None if can_fail => {
                 self.add(Action::Fail(error.into()));
                 self.open.clear();
             }
             None => {}
         }
-        succeeded.append(&mut self.open);
-        self.open = take(&mut succeeded);
+        self.open.append(&mut succeeded);
     }
 
     /// Has `start` save the outer variables that a failed try may have changed, and restores them here.
@@ -98,27 +103,21 @@ impl Lowerer<'_> {
     }
 }
 
-fn can_fail(action: &Action) -> bool {
+fn can_fail(action: &Action, has_loose_operand: bool) -> bool {
     let mut can_fail = matches!(action, Action::Call(_) | Action::ForEach(_) | Action::Fail(_));
-    action.for_each_expr(|expr| expr.walk(&mut |part| can_fail |= is_fallible(part)));
+    action.for_each_expr(|expr| {
+        expr.walk(&mut |part| {
+            can_fail |= match &part.kind {
+                ExprKind::Op(Op::Eq | Op::Ne | Op::Not | Op::Bool | Op::Text, _) => false,
+                ExprKind::Op(Op::Library(LibraryOp::Text | LibraryOp::ToJson), _) => false,
+                // Outgrowing a limit of the machine, such as 64 bits, is nothing to try again.
+                ExprKind::Op(Op::Add | Op::Sub | Op::Mul | Op::Lt | Op::Le | Op::Gt | Op::Ge, _) => {
+                    has_loose_operand
+                }
+                ExprKind::Op(..) | ExprKind::Map(_) | ExprKind::Unknown(_) => true,
+                _ => false,
+            };
+        });
+    });
     can_fail
-}
-
-/// Outgrowing a limit of the machine, such as 64 bits, is no failure to try again.
-fn is_fallible(expr: &Expr) -> bool {
-    match &expr.kind {
-        // The tests and counters of loops.
-        ExprKind::Op(Op::Add | Op::Sub | Op::Ge | Op::Gt, _) if expr.span.is_empty() => false,
-        ExprKind::Op(op, _) => !matches!(
-            op,
-            Op::Eq
-                | Op::Ne
-                | Op::Not
-                | Op::Bool
-                | Op::Text
-                | Op::Library(LibraryOp::Text | LibraryOp::ToJson)
-        ),
-        ExprKind::Map(_) | ExprKind::Unknown(_) => true,
-        _ => false,
-    }
 }

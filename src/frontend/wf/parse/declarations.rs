@@ -1,6 +1,7 @@
 //! Declarations and types.
 
 use super::{Builder, Pair, Parts, Rule, name_of, span_of, syntax};
+use crate::diagnostic::Label;
 use crate::frontend::wf::ast::{
     Bracketed, Declaration, DeclarationKind, File, Name, Parameter, Part, Signature, TypeExpr, TypeKind,
 };
@@ -38,6 +39,16 @@ impl<'a> Builder<'a> {
         } else {
             self.form = "statements stand inside a workflow: `workflow name(input: str) -> str { … }`";
             self.expected("`workflow`, `tool` or `type`", span.start as usize);
+            if let (
+                Some(Declaration { name, span, kind: DeclarationKind::Workflow(..), .. }),
+                Some(finding),
+            ) = (previous, self.findings.last_mut())
+            {
+                finding.related.push(Label {
+                    span: Span { start: span.end - 1, ..*span },
+                    message: format!("`{}` ends here", name.text),
+                });
+            }
         }
     }
 
@@ -47,6 +58,7 @@ impl<'a> Builder<'a> {
         let keyword = name_of(&parts.first());
         self.is_damaged = false;
         self.closed_blocks.clear();
+        self.refused_names.clear();
         let (name, kind) = match rule {
             Rule::alias => {
                 self.form = "a type is named as in `type Review = {score: float, notes: str}`";

@@ -68,6 +68,14 @@ impl<'a> Builder<'a> {
         let rest = text[at..].trim_start_matches([' ', '\t']);
         let (start, token) = (text.len() - rest.len(), first_token(rest));
         let line = self.source.line_span(self.source.line(start as u32));
+        if let Some(finding) = habits::foreign_keyword(&text[line.range()], line.start as usize) {
+            return self.error(finding);
+        }
+        // This is a use of a name that has been refused.
+        if self.refused_names.contains(token) {
+            self.quiet_until = Some(line.end as usize);
+            return;
+        }
         let (before, after) = text[line.range()].split_at(start - line.start as usize);
         let here = Span::new(start, start + token.len());
         let (span, found) = match token {

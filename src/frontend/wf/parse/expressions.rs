@@ -27,7 +27,10 @@ impl<'a> Builder<'a> {
     }
 
     pub(super) fn expression(&mut self, pair: Pair<'a>) -> Expr<'a> {
-        self.tighter_than(Level::Loosest, &mut Parts::of(pair), 0)
+        let form = std::mem::take(&mut self.form);
+        let expr = self.tighter_than(Level::Loosest, &mut Parts::of(pair), 0);
+        self.form = form;
+        expr
     }
 
     fn missing(&mut self, what: &str, at: usize) -> Expr<'a> {
@@ -189,6 +192,7 @@ impl<'a> Builder<'a> {
                 self.foreign_string(&pair);
                 ExprKind::Invalid
             }
+            Rule::placeholder => self.placeholder(&pair),
             Rule::list => self.list(pair),
             Rule::record => {
                 let fields = self.bracketed(pair, "a field such as `name: value`", |this, field| {

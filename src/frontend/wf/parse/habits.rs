@@ -2,7 +2,8 @@
 
 use super::errors::first_token;
 use super::{Builder, Pair, Rule, span_of, syntax};
-use crate::diagnostic::Fix;
+use crate::diagnostic::{Finding, Fix};
+use crate::frontend::wf::ast::ExprKind;
 use crate::source::Span;
 
 const INSERT: &str = "a name stands bare in code, and as `{{ name }}` in a string";
@@ -11,10 +12,16 @@ const COMMENT: &str = "a comment starts with `#`; `//` divides";
 
 /// The help for an error on a line, between the text `before` and the text `after`.
 pub(super) fn advice(before: &str, after: &str) -> Option<&'static str> {
-    let line = before.trim_start().trim_start_matches(['}', ' ']);
-    by_first_word(first_token(if line.is_empty() { after } else { line }))
-        .or_else(|| before.contains(" // ").then_some(COMMENT))
-        .or_else(|| by_token(before.trim_end(), after))
+    if before.contains(" // ") { Some(COMMENT) } else { by_token(before.trim_end(), after) }
+}
+
+/// The finding for a line with an error, if it starts with another language's keyword.
+pub(super) fn foreign_keyword(line: &str, line_start: usize) -> Option<Finding> {
+    let statement = line.trim_start_matches(['}', ' ', '\t']);
+    let (word, start) = (first_token(statement), line_start + line.len() - statement.len());
+    let is_variable = statement[word.len()..].trim_start().starts_with(['=', '+', '-']);
+    let help = by_first_word(word).filter(|_| !is_variable)?;
+    Some(syntax(Span::new(start, start + word.len()), format!("`.wf` has no `{word}`")).help(help))
 }
 
 fn by_first_word(word: &str) -> Option<&'static str> {
@@ -51,6 +58,9 @@ fn by_token(before: &str, after: &str) -> Option<&'static str> {
         ":" if after[1..].trim().is_empty() => "a block stands between `{` and `}`, not after `:`",
         "|" => "there are no filters: call a function, as in `upper(name)`; the logical operator is `or`",
         "&" => "the logical operator is `and`",
+        "(" if before.ends_with("for") => {
+            "write `for item in list { … }` with no parentheses, and count with `range(0, n)`"
+        }
         "~" => "join strings with `+`",
         "?" | "??" if !before.is_empty() => CHOOSE,
         "if" if !before.is_empty() && !before.ends_with(['{', '}']) => CHOOSE,
@@ -117,6 +127,18 @@ impl<'a> Builder<'a> {
         };
         self.habit(finding);
         true
+    }
+
+    /// Reports `${name}` or `{{ name }}` outside a string.
+    pub(super) fn placeholder(&mut self, pair: &Pair<'a>) -> ExprKind<'a> {
+        let (span, name) = (span_of(pair), pair.as_str().trim_matches(['$', '{', '}', ' ', '\t']));
+        let fix = Fix::keeping(format!("write `{name}`"), span, name);
+        self.habit(
+            syntax(span, format!("`.wf` writes `{name}` here, not `{}`", pair.as_str()))
+                .help(INSERT)
+                .fix(fix),
+        );
+        ExprKind::Invalid
     }
 
     /// Reports `'…'`, `f"…"` or a string in backticks, and gives the text between its quotes.

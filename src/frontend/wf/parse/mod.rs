@@ -8,6 +8,8 @@ mod loops;
 mod statements;
 mod strings;
 
+use std::collections::BTreeSet;
+
 use pest::Parser;
 use pest::iterators::Pairs;
 
@@ -72,6 +74,8 @@ struct Builder<'a> {
     /// How the construct being built is written, for the help of an error in it.
     form: &'static str,
     is_in_condition: bool,
+    /// The keywords that the declaration being built gives as names.
+    refused_names: BTreeSet<&'static str>,
 }
 
 /// The parts of one match, without its comments.
@@ -145,6 +149,7 @@ impl<'a> Builder<'a> {
             closed_blocks: Vec::new(),
             form: "",
             is_in_condition: false,
+            refused_names: BTreeSet::new(),
         }
     }
 
@@ -166,7 +171,8 @@ impl<'a> Builder<'a> {
     }
 
     fn refuse_keyword(&mut self, name: Name) {
-        if KEYWORDS.contains(&name.text) {
+        if let Some(keyword) = KEYWORDS.into_iter().find(|keyword| *keyword == name.text) {
+            self.refused_names.insert(keyword);
             let message = format!("`{}` is a keyword, so it cannot be a name", name.text);
             self.error(syntax(name.span, message).help("choose another name"));
         }

@@ -22,7 +22,7 @@ impl<'a> Builder<'a> {
         let common = lines[1..].iter().filter_map(|line| indent_of(line)).reduce(common_prefix);
         lines.truncate(lines.len() - usize::from(text.closes_alone));
         for (number, line) in lines.iter().enumerate().skip(text.opens_alone.into()) {
-            if number > text.opens_alone.into() {
+            if number > usize::from(text.opens_alone) {
                 text.parts.push(Part::LineBreak);
             }
             for (place, piece) in line.iter().enumerate() {
@@ -53,13 +53,14 @@ impl<'a> Builder<'a> {
         let opener = Span { end: span.start + 2, ..span };
         let is_closed =
             pair.clone().into_inner().next_back().is_some_and(|last| last.as_rule() == Rule::insertion_end);
-        if !is_closed {
+        // Where the braces are there, the fault is in what stands between them.
+        if !is_closed && !pair.as_str().contains("}}") {
             self.unclosed(opener, span.end as usize);
         }
         let form = std::mem::replace(&mut self.form, "`{{ }}` holds one expression; `\\{{` is a plain `{{`");
         let mut parts = Parts::new(pair.into_inner(), opener.end as usize);
         let value = self.expression_in(&mut parts, "a value after `{{`");
-        if parts.peek() == Some(Rule::insertion_junk) {
+        if parts.peek() != Some(Rule::insertion_end) {
             self.expected("`}}`", parts.end);
         }
         self.form = form;

@@ -17,12 +17,11 @@ impl<'a> Resolver<'a> {
         let (parameters, written) = (&callable.signature.parameters, &call.arguments.items);
         let names = || parameters.iter().map(|parameter| parameter.name.clone()).collect();
         self.symbols.offer_as(OfferKind::Parameter, call.arguments.span, names);
-        let by_name: FxHashMap<_, _> =
-            parameters.iter().map(|parameter| (&parameter.name, parameter)).collect();
+
         let (mut arguments, mut given) = (Vec::new(), FxHashMap::default());
         for (place, argument) in written.iter().enumerate() {
             let (name, span, parameter) = match &argument.name {
-                Some(name) => (&name.text, name.span, by_name.get(&name.text).copied()),
+                Some(name) => (&name.text, name.span, callable.signature.parameter(&name.text)),
                 None => match self.unnamed(argument, place, callable) {
                     Some(parameter) => (&parameter.name, argument.value.span, Some(parameter)),
                     None => continue,
@@ -123,14 +122,15 @@ impl<'a> Resolver<'a> {
     /// A called workflow is inlined, so the rules that look at calls never see its arguments.
     pub(super) fn hold_to_parameters(&mut self, arguments: &[Argument], callable: &Callable, span: Span) {
         let (callee, parameters) = (&callable.signature.name, &callable.signature.parameters);
-        let known: FxHashSet<_> = parameters.iter().map(|parameter| parameter.name.as_str()).collect();
+
         let given: FxHashSet<_> = arguments.iter().map(|argument| argument.name.as_str()).collect();
         let mut missing: Vec<_> = parameters
             .iter()
             .map(|parameter| parameter.name.as_str())
             .filter(|name| !given.contains(name))
             .collect();
-        for Argument { name, span, .. } in arguments.iter().filter(|each| !known.contains(each.name.as_str()))
+        for Argument { name, span, .. } in
+            arguments.iter().filter(|each| callable.signature.parameter(&each.name).is_none())
         {
             let finding = match words::closest(name, missing.iter().copied()) {
                 Some(meant) => {

@@ -1,6 +1,7 @@
 //! `let`, `var` and assignment.
 
 use super::calls::Receiver;
+use super::operators::is_unknown;
 use super::scope::{Binding, Role};
 use super::templates::Escaping;
 use super::{Resolver, Typed, Wanted, mismatch, names, syntax, types};
@@ -49,6 +50,11 @@ impl<'a> Resolver<'a> {
         self.set(to.variable, value)
     }
 
+    pub(super) fn discard(&mut self, right: &'a Right<'a>) {
+        let variable = self.temporary("reply");
+        self.store(right, Destination { variable, wanted: None, name: None });
+    }
+
     fn set(&mut self, variable: VarId, value: Typed) -> Typed {
         let read = Expr::from(variable).at(value.expr.span);
         let escaping = if value.expr.as_constant().is_some() { Escaping::Fixed } else { value.escaping };
@@ -70,17 +76,20 @@ impl<'a> Resolver<'a> {
         let place = format_args!("`{}`", name.text);
         let wanted = declared.as_ref().map(|ty| Wanted { ty, place: &place });
         let mut value = self.store(right, Destination { variable, wanted, name: Some(name) });
+        let starts_empty = value.ty == Type::Null || value.ty == Type::list(types::NOTHING);
+        let role = if role == Role::Inferred && starts_empty { Role::Open } else { role };
         value.ty = match declared {
             Some(declared) => declared,
-            None if role != Role::Inferred => value.ty,
+            None if !role.is_inferred() => value.ty,
             None if self.body.infers_nothing => Type::Any,
             None => self
                 .inferred
                 .get(&name.span)
                 .map_or(value.ty.clone(), |wider| types::either(wider, &value.ty)),
         };
-        if !matches!(role, Role::Constant(_)) {
-            value.escaping = value.escaping.with(Escaping::Plain);
+        // A variable may be given other text before a later round reads it.
+        if value.escaping == Escaping::Encoded && !matches!(role, Role::Constant(_)) {
+            value.escaping = Escaping::Fixed;
         }
         self.bind(name, role, value);
     }
@@ -89,44 +98,34 @@ impl<'a> Resolver<'a> {
         let Some(binding) = self.body.scope.get(name.text) else {
             return self.undeclared(name, operator, right);
         };
-        let (role, definition, old) = (binding.role, binding.name.span, binding.value.clone());
-        self.symbols.refer(definition, name.span);
-        let is_leak = binding.owner != self.innermost_for() || role == Role::Unfinished;
-        let refusal =
-            if is_leak { Some(leaking_write(name, definition)) } else { unchangeable(name, binding) };
-        self.findings.extend(refusal);
+        let (role, old) = (binding.role, binding.value.clone());
         let ExprKind::Var(variable) = old.expr.kind else { return };
-        if let Role::Undeclared(reported) = role
-            && let Some(fix) = &mut self.findings[reported].fix
-        {
-            *fix = Fix::choosing("declare it with `var`", Span::at(definition.start as usize), "var ");
-        }
-        if is_leak {
-            self.note_leak(variable);
-        }
+        self.vet_target(name, variable);
         let place = format_args!("`{}`", name.text);
         let wanted = (role == Role::Variable).then_some(Wanted { ty: &old.ty, place: &place });
         let value = match operator {
             None => self.evaluate(right, Destination { variable, wanted, name: Some(name) }),
             Some(operator) => {
-                let more = Destination {
-                    variable: self.temporary("reply"),
-                    wanted: wanted.filter(takes_own_type),
-                    name: None,
-                };
-                let more = self.evaluate(right, more);
-                let sum = self.binary(
-                    operator,
-                    Typed { expr: old.expr.clone().at(name.span), ..old.clone() },
-                    more.clone(),
+                let variable = self.temporary("reply");
+                let more = self.evaluate(
+                    right,
+                    Destination { variable, wanted: wanted.filter(takes_own_type), name: None },
                 );
-                if role == Role::Inferred && types::unify(&old.ty, &more.ty).is_none() && !sum.ty.is_any() {
+                let is_other_list = matches!((&old.ty, &more.ty), (Type::List(_), Type::List(_)));
+                if role == Role::Inferred && is_other_list && types::unify(&old.ty, &more.ty).is_none() {
                     self.widen(name, &more);
+                    Typed::unknown(name.span)
+                } else {
+                    let sum = self.binary(
+                        operator,
+                        Typed { expr: old.expr.clone().at(name.span), ..old.clone() },
+                        more,
+                    );
+                    wanted.into_iter().fold(sum, |sum, wanted| self.hold_to(sum, wanted))
                 }
-                wanted.into_iter().fold(sum, |sum, wanted| self.hold_to(sum, wanted))
             }
         };
-        if role == Role::Inferred {
+        if role.is_inferred() && !is_unknown(&value.expr) {
             self.widen(name, &value);
         }
         let escaping = self.set(variable, value).escaping;
@@ -135,11 +134,35 @@ impl<'a> Resolver<'a> {
         }
     }
 
+    /// Reports a name that cannot be assigned from here.
+    fn vet_target(&mut self, name: Name, variable: VarId) {
+        let Some(binding) = self.body.scope.get(name.text) else { return };
+        let (role, definition) = (binding.role, binding.name.span);
+        self.symbols.refer(definition, name.span);
+        if binding.owner != self.innermost_for() || role == Role::Unfinished {
+            self.findings.push(leaking_write(name, definition));
+            self.note_leak(variable);
+        } else {
+            self.findings.extend(unchangeable(name, binding));
+        }
+        if let Role::Undeclared(reported) = role
+            && let Some(fix) = &mut self.findings[reported].fix
+        {
+            *fix = Fix::choosing("declare it with `var`", Span::at(definition.start as usize), "var ");
+        }
+    }
+
     /// Gives a variable with no declared type one that holds `value` too.
     fn widen(&mut self, name: Name, value: &Typed) {
         let Some(binding) = self.body.scope.get_mut(name.text) else { return };
         let (ty, definition) = (&mut binding.value.ty, binding.name.span);
-        match types::unify(ty, &value.ty).map(types::bounded) {
+        let mixed = match (&*ty, &value.ty) {
+            (Type::List(_), Type::List(_)) => Some(Type::list(Type::Any)),
+            (Type::Optional(_), _) => Some(Type::Any),
+            _ => None,
+        };
+        match types::unify(ty, &value.ty).or(mixed.filter(|_| binding.role == Role::Open)).map(types::bounded)
+        {
             Some(wider) if wider == *ty => {}
             Some(wider) => {
                 *ty = wider.clone();
@@ -180,8 +203,7 @@ impl<'a> Resolver<'a> {
             return self.binding(Role::Undeclared(self.findings.len() - 1), name, None, right);
         };
         self.findings.extend(finding);
-        let variable = self.temporary(name.text);
-        self.store(right, Destination { variable, wanted: None, name: None });
+        self.discard(right);
         self.blur_near_miss(name);
     }
 
@@ -221,7 +243,7 @@ fn unchangeable(name: Name, binding: &Binding) -> Option<Finding> {
     };
     let copy = "copy it to a `var`, and change that";
     Some(match binding.role {
-        Role::Variable | Role::Inferred | Role::Undeclared(_) | Role::Unfinished => return None,
+        Role::Variable | Role::Inferred | Role::Open | Role::Undeclared(_) | Role::Unfinished => return None,
         Role::Constant(keyword) => finding("declared with `let`", "declare it with `var`")
             .fix(Fix::choosing("declare it with `var`", keyword, "var")),
         Role::Parameter => finding("a parameter", copy),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 
 use super::type_names::{Alias, AliasState, BUILT_IN_TYPES};
-use super::{Resolver, Wanted, mismatch};
+use super::{Resolver, Wanted, mismatch, syntax};
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::index::SymbolKind;
 use crate::frontend::wf::ast::{self, Declaration, DeclarationKind, File, Key, Name};
@@ -13,6 +13,9 @@ use crate::ir::{Evaluator, Parameter, Signature, Tool, Type, Value};
 use crate::source::Span;
 
 pub const BUILT_IN: [&str; 3] = ["llm", "http", "ask"];
+
+/// Each call goes through all of them.
+const MAX_PARAMETERS: usize = 255;
 
 #[derive(Clone)]
 pub struct Callable {
@@ -102,6 +105,10 @@ impl<'a> Resolver<'a> {
     }
 
     fn callable(&mut self, name: Name, written: &'a ast::Signature<'a>, target: Target) -> Callable {
+        if let Some(extra) = written.parameters.items.get(MAX_PARAMETERS) {
+            let message = format!("`{}` has more than {MAX_PARAMETERS} parameters", name.text);
+            self.findings.push(syntax(extra.span, message).help("pass a record"));
+        }
         // A workflow's parameters are held against each other as they are bound.
         if matches!(target, Target::Tool(_)) {
             self.refuse_repeats(
@@ -110,7 +117,7 @@ impl<'a> Resolver<'a> {
             );
         }
         let (mut parameters, mut defaults) = (Vec::new(), Vec::new());
-        for parameter in &written.parameters.items {
+        for parameter in written.parameters.items.iter().take(MAX_PARAMETERS) {
             let (Key { text, span }, ty) = (&parameter.name, self.written_type(&parameter.ty));
             let place = format_args!("the default of `{text}`");
             let default = parameter

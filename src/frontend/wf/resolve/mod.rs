@@ -3,16 +3,20 @@
 //! Only a value that cannot be of the type needed is an error. One that merely may not be, such as
 //! an `any`, is verified when the workflow runs.
 
+mod access;
 mod arguments;
 mod assignments;
 mod calls;
+mod conformance;
 mod declarations;
 mod expressions;
+mod for_each;
 mod functions;
 mod loops;
 mod names;
 mod operators;
 mod recursion;
+mod routes;
 mod scope;
 mod statements;
 mod symbols;
@@ -30,7 +34,7 @@ use crate::frontend::{Context, Index};
 use crate::ir::{Expr, Input, Kinds, Type, Value, VarId, Variable};
 use crate::source::{Source, Span};
 use declarations::Callable;
-use scope::{Role, Scope};
+use scope::{Enclosing, Role, Scope};
 use symbols::Symbols;
 use templates::Escaping;
 use type_names::Alias;
@@ -65,9 +69,10 @@ struct Body<'a> {
     variables: Vec<Variable>,
     scope: Scope<'a>,
     /// The loops around the statement being checked, the innermost last.
-    loops: Vec<loops::Enclosing>,
+    loops: Vec<Enclosing>,
     /// What that statement does so far.
     steps: Vec<Step>,
+    has_loose_operand: bool,
     /// Whether control cannot get here.
     has_ended: bool,
     /// Whether a `return` was refused, so that it is no news if one is missing.
@@ -193,7 +198,15 @@ impl<'a> Resolver<'a> {
             self.findings.push(finding.related(closer(body), "a path gets here"));
         }
         let variables = std::mem::take(&mut self.body.variables);
-        Routine { name: name.text.into(), span: name.span, variables, body: statements, is_recursive: false }
+        let bytes = name.span.to(body.span).range().len();
+        Routine {
+            name: name.text.into(),
+            span: name.span,
+            bytes,
+            variables,
+            body: statements,
+            is_recursive: false,
+        }
     }
 
     fn add_variable(&mut self, variable: Variable) -> VarId {

@@ -59,6 +59,12 @@ impl<'a> Resolver<'a> {
             };
             return self.refuse(mismatch(span, message, help));
         };
+        let is_sure = |side: &Typed| {
+            types::is_always(&side.ty, Kinds::NUMBER | Kinds::STR)
+                || operator == Operator::Add && matches!(side.ty, Type::List(_))
+        };
+        self.body.has_loose_operand |=
+            !matches!(operator, Operator::Eq | Operator::Ne) && !(is_sure(&left) && is_sure(&right));
         let escaping =
             if operator == Operator::Add { self.escaping_of_sum(&left, &right) } else { Default::default() };
         let expr = Expr::op(op(operator), [left.expr, right.expr]).at(span);

@@ -1,9 +1,11 @@
-//! The names that can be seen from a statement.
+//! The names and loops that can be seen from a statement.
 
 use rustc_hash::FxHashMap;
 
 use super::Typed;
+use super::templates::Escaping;
 use crate::frontend::wf::ast::Name;
+use crate::ir::{Type, VarId};
 use crate::source::Span;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -15,6 +17,8 @@ pub enum Role {
     Variable,
     /// A `var` whose type is that of all that it is given.
     Inferred,
+    /// As `Inferred`, but it starts as `null` or `[]`, so it may be given values of several kinds.
+    Open,
     /// Assigned but never declared, with the number of the finding that says so.
     Undeclared(usize),
     Item,
@@ -22,6 +26,12 @@ pub enum Role {
     Error,
     /// The result of a `for` that is still running.
     Unfinished,
+}
+
+impl Role {
+    pub fn is_inferred(self) -> bool {
+        matches!(self, Self::Inferred | Self::Open)
+    }
 }
 
 pub struct Binding<'a> {
@@ -83,16 +93,19 @@ impl<'a> Scope<'a> {
         self.ended.get(name)
     }
 
-    /// The nearest first.
+    fn nearest(&self) -> impl Iterator<Item = &Binding<'a>> {
+        self.bindings.iter().rev().take(100)
+    }
+
+    /// The nearest of them, for a suggestion.
     pub fn names(&self) -> impl Iterator<Item = &'a str> {
-        self.bindings.iter().rev().map(|binding| binding.name.text)
+        self.nearest().map(|binding| binding.name.text)
     }
 
     /// Those of the nearest names that can be assigned.
     pub fn variables(&self) -> impl Iterator<Item = &'a str> {
-        let nearest = self.bindings.iter().rev().take(200);
-        nearest
-            .filter(|binding| matches!(binding.role, Role::Variable | Role::Inferred))
+        self.nearest()
+            .filter(|binding| binding.role == Role::Variable || binding.role.is_inferred())
             .map(|binding| binding.name.text)
     }
 
@@ -102,5 +115,35 @@ impl<'a> Scope<'a> {
 
     pub fn is_top_level(&self) -> bool {
         self.blocks.len() == 1
+    }
+}
+
+/// A loop that `break`, `continue` or `yield` may refer to.
+pub enum Enclosing {
+    Cycle(Jumps),
+    For(Items),
+}
+
+/// Which jumps a path in the body gets to.
+#[derive(Default)]
+pub struct Jumps {
+    pub has_break: bool,
+    pub has_continue: bool,
+}
+
+pub struct Items {
+    pub keyword: Span,
+    pub yields: VarId,
+    pub wanted: Option<Type>,
+    /// What its `yield`s give, if it has any.
+    pub yielded: Option<Type>,
+    pub escaping: Escaping,
+    /// The outer variables that its body assigns.
+    pub leaked: Vec<VarId>,
+}
+
+impl Enclosing {
+    pub fn for_keyword(&self) -> Option<Span> {
+        if let Self::For(items) = self { Some(items.keyword) } else { None }
     }
 }

@@ -1,16 +1,14 @@
-//! Blocks, routes and jumps.
+//! Blocks and their statements.
 
-use rustc_hash::FxHashSet;
+use std::mem::take;
 
 use super::assignments::Destination;
-use super::operators::{can_be_equal, is_unknown};
 use super::scope::Role;
 use super::templates::as_text;
-use super::{Resolver, Typed, Wanted, mismatch, syntax, types};
-use crate::diagnostic::words;
-use crate::frontend::wf::ast::{self, Arm, ExprKind, Right, StatementKind};
+use super::{Resolver, Wanted, mismatch, syntax};
+use crate::frontend::wf::ast::{self, ExprKind, Right, StatementKind};
 use crate::frontend::wf::program::{Block, Routine, Statement, Step};
-use crate::ir::{self, Action, Case, Expr, Op, Site, Type, Value};
+use crate::ir::{Action, Site, Value};
 use crate::source::Span;
 
 impl<'a> Resolver<'a> {
@@ -23,14 +21,15 @@ impl<'a> Resolver<'a> {
 
     /// A block's statements, in the scope that is open.
     pub(super) fn statements(&mut self, block: &'a ast::Block<'a>) -> Block {
-        let outer = std::mem::take(&mut self.body.steps);
+        let outer = (take(&mut self.body.steps), take(&mut self.body.has_loose_operand));
         let statements = block.items.iter().map(|statement| {
             self.statement(statement);
-            let steps = std::mem::take(&mut self.body.steps);
-            Statement { site: site(statement, &steps), steps }
+            let (steps, has_loose_operand) =
+                (take(&mut self.body.steps), take(&mut self.body.has_loose_operand));
+            Statement { site: site(statement, &steps), steps, has_loose_operand }
         });
         let statements = statements.collect();
-        self.body.steps = outer;
+        (self.body.steps, self.body.has_loose_operand) = outer;
         statements
     }
 
@@ -46,13 +45,7 @@ impl<'a> Resolver<'a> {
                 self.binding(role, *name, ty.as_ref(), value);
             }
             StatementKind::Assign { name, operator, value } => self.assignment(*name, *operator, value),
-            StatementKind::If { arms, otherwise } => {
-                let arms = arms.iter().map(|(test, body)| {
-                    (Case::route(self.condition(test), self.route_name(test.span), test.span), body)
-                });
-                let arms = arms.collect();
-                self.route(arms, otherwise.as_ref(), false);
-            }
+            StatementKind::If { arms, otherwise } => self.if_statement(arms, otherwise.as_ref()),
             StatementKind::Match { subject, arms } => {
                 self.match_statement(subject, &arms.items, keyword.span)
             }
@@ -69,8 +62,7 @@ impl<'a> Resolver<'a> {
             StatementKind::Do(Right::For(each)) => _ = self.for_loop(each, None),
             StatementKind::Do(right @ Right::Expr(written)) => {
                 let (is_call, reported) = (self.as_call(written).is_some(), self.findings.len());
-                let variable = self.temporary("reply");
-                self.store(right, Destination { variable, wanted: None, name: None });
+                self.discard(right);
                 if !is_call && self.findings.len() == reported {
                     let help = match &written.kind {
                         ExprKind::Binary(ast::Operator::Eq, _) => "`==` compares; to assign, write `=`",
@@ -88,23 +80,12 @@ impl<'a> Resolver<'a> {
         self.body.has_ended = true;
     }
 
-    /// The text of a condition, on one line and cut short.
-    pub(super) fn route_name(&self, span: Span) -> String {
-        let text = self.source.slice(span);
-        let shown = &text[..text.floor_char_boundary(60)];
-        let name = shown.split_whitespace().collect::<Vec<_>>().join(" ");
-        if shown.len() < text.len() { name + "…" } else { name }
-    }
-
     fn return_statement(&mut self, value: Option<&'a Right<'a>>, keyword: Span) {
         let (returns, name) = (self.body.returns.clone(), self.body.name);
         let wanted = Wanted { ty: &returns, place: &format_args!("the result of `{name}`") };
         let is_leak = self.refuse_leaving_for("return", keyword);
         match value {
-            Some(value) if is_leak => {
-                let variable = self.temporary("result");
-                self.store(value, Destination { variable, wanted: None, name: None });
-            }
+            Some(value) if is_leak => self.discard(value),
             Some(value) => {
                 _ = self
                     .store(value, Destination { variable: Routine::RESULT, wanted: Some(wanted), name: None })
@@ -122,101 +103,6 @@ impl<'a> Resolver<'a> {
         self.body.has_lost_return |= is_leak;
         self.end_with(if is_leak { Step::EndItem } else { Step::Return });
     }
-
-    fn route(
-        &mut self,
-        arms: Vec<(Case, &'a ast::Block<'a>)>,
-        otherwise: Option<&'a ast::Block<'a>>,
-        is_covered: bool,
-    ) {
-        let had_ended = self.body.has_ended;
-        let mut all_end = otherwise.is_some() || is_covered;
-        let mut arm = |this: &mut Self, body| {
-            this.body.has_ended = had_ended;
-            let body = this.block(body);
-            all_end &= this.body.has_ended;
-            body
-        };
-        let arms = arms.into_iter().map(|(case, body)| (case, arm(self, body))).collect();
-        let otherwise = otherwise.map(|body| arm(self, body)).or((!is_covered).then(Vec::new));
-        self.body.has_ended = had_ended || all_end;
-        self.body.steps.push(Step::Route { arms, otherwise });
-    }
-
-    fn match_statement(&mut self, written: &'a ast::Expr<'a>, arms: &'a [Arm<'a>], keyword: Span) {
-        let mut subject = self.infer(written);
-        let is_damaged = is_unknown(&subject.expr);
-        // Each arm tests the subject, so a large one is worked out once.
-        if written.dotted_name().is_none() && !matches!(subject.expr.kind, ir::ExprKind::Const(_)) {
-            let variable = self.temporary("subject");
-            let value = std::mem::replace(&mut subject.expr, Expr::from(variable).at(written.span));
-            self.body.steps.push(Step::Do(Action::set(variable, value)));
-        }
-        let (mut cases, mut covered, reported) = (Vec::new(), FxHashSet::default(), self.findings.len());
-        for arm in arms.iter().filter(|arm| !arm.values.is_empty()) {
-            let mut tests: Vec<_> =
-                arm.values.iter().map(|value| self.arm_test(&subject, value, &mut covered)).collect();
-            let test = if tests.len() == 1 { tests.remove(0) } else { Expr::or(tests).at(arm.head) };
-            cases.push((Case::route(test, self.route_name(arm.head), arm.head), &arm.body));
-        }
-        let otherwise = arms.last().filter(|arm| arm.values.is_empty()).map(|arm| &arm.body);
-        if otherwise.is_none() && !is_damaged && self.findings.len() == reported {
-            let all = values_of(&subject.ty);
-            let left: Vec<_> =
-                all.iter().flatten().map(Value::to_json).filter(|value| !covered.contains(value)).collect();
-            let (what, help) = match all {
-                None => (format!("other values of `{}`", subject.ty), "add `else => { … }`"),
-                Some(_) => (words::names(&left, "or"), "add an arm for each, or `else => { … }`"),
-            };
-            if !what.is_empty() {
-                self.findings.push(mismatch(
-                    keyword.to(written.span),
-                    format!("this `match` has no arm for {what}"),
-                    help,
-                ));
-            }
-        }
-        self.route(cases, otherwise, true);
-    }
-
-    fn arm_test(
-        &mut self,
-        subject: &Typed,
-        written: &'a ast::Expr<'a>,
-        covered: &mut FxHashSet<String>,
-    ) -> Expr {
-        let value = self.infer(written);
-        let finding = match value.expr.as_constant() {
-            _ if is_unknown(&value.expr) => return value.expr,
-            None => {
-                syntax(written.span, "an arm takes literals").help("compare with other values in an `if`")
-            }
-            Some(_) if value.ty != Type::Null && !can_be_equal(&subject.ty, &value.ty) => {
-                let message = format!(
-                    "the value matched is `{}`, so it is never {}",
-                    subject.ty,
-                    self.quote(written.span)
-                );
-                mismatch(written.span, message, "write a literal of that type")
-            }
-            Some(constant) => {
-                covered.insert(constant.to_json());
-                return Expr::op(Op::Eq, [subject.expr.clone(), value.expr]).at(written.span);
-            }
-        };
-        self.refuse(finding).expr
-    }
-}
-
-/// All values of a type that has only a few.
-fn values_of(ty: &Type) -> Option<Vec<Value>> {
-    let mut values: Vec<_> = match types::present(ty) {
-        Type::Choice(choices) => choices.iter().map(|choice| choice.as_str().into()).collect(),
-        Type::Bool => vec![true.into(), false.into()],
-        _ => return None,
-    };
-    values.extend(matches!(ty, Type::Optional(_)).then_some(Value::Null));
-    Some(values)
 }
 
 /// A statement is named for what it calls, or else for its first word.
@@ -231,7 +117,7 @@ fn site(statement: &ast::Statement, steps: &[Step]) -> Site {
     let is_call = matches!(steps.first(), Some(Step::Do(Action::Call(_)) | Step::Invoke { .. }));
     let word = |word: &str| (String::from(word), String::from(word));
     let ((kind, id), span) = match (&statement.kind, right) {
-        (_, Some(Right::For(each))) => (word("for"), each.keyword.to(each.list.span)),
+        (_, Some(Right::For(each))) => (word("for"), each.header()),
         (_, Some(Right::Expr(written))) if is_call => match &written.without_parentheses().kind {
             ExprKind::Call(call) => (("call".into(), call.callee.dotted_name().unwrap_or_default()), extent),
             _ => (word("call"), extent),

@@ -53,7 +53,7 @@ impl<'a> Resolver<'a> {
             } else if !is_url {
                 escaping = escaping.with(splice(&value));
                 as_text(value)
-            } else if value.escaping == Escaping::Encoded {
+            } else if value.escaping == Escaping::Encoded && value.ty == Type::Str {
                 value.expr
             } else {
                 let op = if starts_segment && !is_past_path {
