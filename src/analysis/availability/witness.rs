@@ -90,7 +90,11 @@ fn has_value(conditions: &Conditions, variable: VarId, tests: &[(&Test, bool)]) 
     let declared =
         conditions.workflow.variable(variable).input.as_ref().map_or(&Type::Any, |input| &input.ty);
     let mut values = vec![Value::Unset; variable.index() + 1];
-    candidates(tests).into_iter().filter(|value| declared.conform(value).is_ok()).any(|value| {
+    let candidates = match declared {
+        Type::Choice(options) => options.iter().map(|option| option.as_str().into()).collect(),
+        _ => candidates(tests),
+    };
+    candidates.into_iter().filter(|value| declared.conform(value).is_ok()).any(|value| {
         values[variable.index()] = value;
         let outcome = |test: &Test| test.expr.and_then(|expr| Evaluator::new(&values, 0).test(expr).ok());
         tests.iter().all(|&(test, holds)| outcome(test) == Some(holds))

@@ -7,6 +7,7 @@ mod data;
 mod http;
 mod if_else;
 mod iteration;
+mod keys;
 mod looping;
 mod model;
 mod platform;
@@ -52,6 +53,7 @@ pub fn lower_all<'a>(builder: &mut Builder<'a>) -> Vec<Lowered<'a>> {
         let around = canvas.cards[card].parent.map_or(top, |parent| inside[parent]);
         (builder.current, builder.scope, builder.parent) = (card, canvas.cards[card].parent, around.parent);
         builder.has_read_secret = false;
+        keys::check(builder);
         let own = match builder.card().kind {
             Kind::Iteration => iteration::lower(builder, &contents[card], around, &mut inside[card]),
             Kind::Loop => {
