@@ -8,6 +8,7 @@ mod explain;
 mod fmt;
 mod graph;
 pub mod load;
+mod lsp;
 pub mod output;
 mod resume;
 mod run;
@@ -47,6 +48,7 @@ enum Command {
     Fmt(fmt::Arguments),
     Explain(explain::Arguments),
     Tools(tools::Arguments),
+    Lsp(lsp::Arguments),
     Completions(completions::Arguments),
     /// The child process in which `wfc run` runs a workflow's code
     #[command(name = sandbox::SUBCOMMAND, hide = true)]
@@ -79,6 +81,7 @@ impl Command {
             Self::Fmt(arguments) => fmt::main(arguments),
             Self::Explain(arguments) => explain::main(arguments),
             Self::Tools(arguments) => tools::main(arguments),
+            Self::Lsp(_) => lsp::main(),
             Self::Completions(arguments) => completions::main(arguments, Self::command()),
             Self::Sandbox => sandbox::serve().into_diagnostic().map(|()| ExitCode::SUCCESS),
         }

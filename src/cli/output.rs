@@ -9,7 +9,7 @@ use codespan_reporting::term::termcolor::{Buffer, Color, ColorSpec, WriteColor};
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 
 use crate::project::files;
-use crate::report::terminal;
+use crate::report::{describe, terminal};
 
 /// Whether `stream` is a terminal that takes colour, as `NO_COLOR` and `CLICOLOR_FORCE` have it.
 pub fn takes_colour(stream: &impl RawStream) -> bool {
@@ -51,11 +51,6 @@ pub fn tell_failure(failure: &Report) {
 
 pub fn tell_warning(text: &str) {
     tell_as("warning", Color::Yellow, text);
-}
-
-/// A failure and its causes as one sentence.
-pub fn describe(failure: &Report) -> String {
-    failure.chain().map(ToString::to_string).collect::<Vec<_>>().join(": ")
 }
 
 fn tell_as(kind: &str, colour: Color, text: &str) {

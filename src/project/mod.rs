@@ -6,6 +6,7 @@ pub mod fixes;
 pub mod ignores;
 mod policy;
 pub mod settings;
+mod stamps;
 pub mod walk;
 
 use std::path::{Path, PathBuf};
@@ -16,18 +17,35 @@ use rustc_hash::FxHashMap;
 
 pub use policy::{Flags, Policy};
 pub use settings::Settings;
+use stamps::Stamps;
 
 /// Finds the settings of each file, and reads each `wfc.toml` once.
+#[derive(Default)]
 pub struct Project {
     flags: Arc<Flags>,
     /// By folder as it was given: its canonical path, and its settings.
     folders: FxHashMap<PathBuf, (PathBuf, Arc<Settings>)>,
     loaded: FxHashMap<Option<PathBuf>, Arc<Settings>>,
+    stamps: Stamps,
 }
 
 impl Project {
     pub fn new(flags: Flags) -> Self {
-        Self { flags: Arc::new(flags), folders: FxHashMap::default(), loaded: FxHashMap::default() }
+        Self { flags: Arc::new(flags), ..Self::default() }
+    }
+
+    /// Forgets all settings if a file that they came from has changed, and tells whether one has.
+    pub fn refresh(&mut self) -> bool {
+        let has_changed = self.stamps.have_changed();
+        if has_changed {
+            *self = Self { flags: self.flags.clone(), ..Self::default() };
+        }
+        has_changed
+    }
+
+    /// How to check the file at `path` as if there were no settings.
+    pub fn plain_policy(&self, path: &Path) -> Policy {
+        Policy { path: path.into(), settings: Arc::default(), flags: self.flags.clone() }
     }
 
     /// How to check the file at `path`, which need not exist.
@@ -45,8 +63,8 @@ impl Project {
 
     /// `--config`, else the nearest `wfc.toml` above the folder, else above the working directory.
     fn settings_in(&mut self, folder: &Path) -> Result<Arc<Settings>> {
-        let nearest = |folder: &Path| {
-            folder.ancestors().map(|each| each.join(settings::FILE_NAME)).find(|file| file.is_file())
+        let mut nearest = |folder: &Path| {
+            folder.ancestors().map(|each| each.join(settings::FILE_NAME)).find(|file| self.stamps.note(file))
         };
         let file = (self.flags.config.clone())
             .or_else(|| nearest(folder))
@@ -54,7 +72,10 @@ impl Project {
         if let Some(settings) = self.loaded.get(&file) {
             return Ok(settings.clone());
         }
-        let settings = Arc::new(file.as_deref().map(Settings::read).transpose()?.unwrap_or_default());
+        let settings = match &file {
+            Some(file) => Arc::new(Settings::read(file, &mut self.stamps)?),
+            None => Arc::default(),
+        };
         self.loaded.insert(file, settings.clone());
         Ok(settings)
     }

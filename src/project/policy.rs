@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use miette::{Result, miette};
 
-use super::baseline::Baseline;
+use super::baseline::{Baseline, Tally};
 use super::ignores;
 use super::settings::{Ignore, Level, Override, RuleName, Settings};
 use crate::check::{self, Checked, Options};
@@ -67,6 +67,14 @@ impl Policy {
 
     pub fn baseline(&self) -> Option<&Baseline> {
         self.flags.baseline.as_ref().or(self.settings.baseline.as_ref())
+    }
+
+    /// Takes out the findings that the baseline holds.
+    pub fn subtract_baseline(&self, source: &Source, findings: &mut Vec<Finding>) -> Tally {
+        let tally = self.baseline().map(|baseline| baseline.subtract(&self.path, source, findings)).unwrap_or_default();
+        // The entries of a rule that is left out match nothing, and yet are not gone.
+        let has_all_rules = self.flags.select.is_empty() && self.flags.ignore.is_empty();
+        Tally { stale: if has_all_rules { tally.stale } else { 0 }, ..tally }
     }
 
     /// The file's path from the folder of its settings, if it is under that.

@@ -9,6 +9,7 @@ use serde::Deserialize;
 
 use super::baseline::Baseline;
 use super::files;
+use super::stamps::Stamps;
 use crate::diagnostic::{Rule, Severity, words};
 use crate::ir::Catalog;
 use crate::runtime;
@@ -94,22 +95,25 @@ pub enum Texts {
 pub struct Globs(GlobSet);
 
 impl Settings {
-    pub fn read(path: &Path) -> Result<Self> {
+    pub(super) fn read(path: &Path, stamps: &mut Stamps) -> Result<Self> {
         let source = files::read_source(path)?;
         let table: Table = toml::from_str(source.text()).map_err(|why| {
             let place = source.position(why.span().map_or(0, |span| span.start as u32));
             miette!("{}:{}:{}: {}", source.name(), place.line, place.column, why.message().trim_end())
         })?;
         let root = files::canonical(files::folder_of(path));
-        Self::with_named_files(root.join(path.file_name().unwrap_or_default()), table)
+        Self::with_named_files(root.join(path.file_name().unwrap_or_default()), table, stamps)
             .wrap_err_with(|| format!("in `{}`", source.name()))
     }
 
-    fn with_named_files(path: PathBuf, mut table: Table) -> Result<Self> {
+    fn with_named_files(path: PathBuf, mut table: Table, stamps: &mut Stamps) -> Result<Self> {
         let root = files::folder_of(&path);
         table.run.folder = Some(root.into());
-        let read = |tools: &Texts| files::read_catalogs(tools.all().iter().map(|name| root.join(name)));
-        let baseline = table.baseline.as_ref().map(|name| root.join(name)).filter(|path| path.exists());
+        let baseline = table.baseline.as_ref().map(|name| root.join(name)).filter(|path| stamps.note(path));
+        let mut read = |tools: &Texts| {
+            let paths = tools.all().iter().map(|name| root.join(name));
+            files::read_catalogs(paths.inspect(|path| _ = stamps.note(path)))
+        };
         Ok(Self {
             catalog: read(&table.tools)?,
             override_catalogs: table.overrides.iter().map(|each| read(&each.tools)).collect::<Result<_>>()?,

@@ -80,3 +80,8 @@ impl Format {
         rendered.collect::<Vec<_>>().join(self.separator())
     }
 }
+
+/// A failure of `wfc` itself and its causes, as one sentence.
+pub fn describe(failure: &miette::Report) -> String {
+    failure.chain().map(ToString::to_string).collect::<Vec<_>>().join(": ")
+}

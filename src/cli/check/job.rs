@@ -93,14 +93,10 @@ impl Job {
         let Some(mut findings) = self.policy.check(source)?.map(|checked| checked.findings) else {
             return Ok(None);
         };
-        let baseline = self.policy.baseline().filter(|_| !arguments.update_baseline);
-        let mut tally = baseline
-            .map(|baseline| baseline.subtract(&self.policy.path, source, &mut findings))
-            .unwrap_or_default();
-        // The entries of a rule that is left out match nothing, and yet are not gone.
-        if !(self.policy.flags.select.is_empty() && self.policy.flags.ignore.is_empty()) {
-            tally.stale = 0;
-        }
+        let tally = match arguments.update_baseline {
+            true => Tally::default(),
+            false => self.policy.subtract_baseline(source, &mut findings),
+        };
         Ok(Some((findings, tally)))
     }
 

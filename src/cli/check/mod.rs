@@ -14,7 +14,7 @@ use crate::diagnostic::words;
 use crate::project::Project;
 use crate::project::baseline::Baseline;
 use crate::project::walk::{WORKFLOW_EXTENSIONS, walk};
-use crate::report::Summary;
+use crate::report::{self, Summary};
 pub use arguments::Arguments;
 use job::{Job, Outcome};
 
@@ -107,7 +107,7 @@ impl<'a> Run<'a> {
 
     fn fail(&mut self, failure: &Report) {
         output::tell_failure(failure);
-        self.failures.push(output::describe(failure));
+        self.failures.push(report::describe(failure));
     }
 
     fn report(&self, text: &str) -> Result<()> {
