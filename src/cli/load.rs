@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use miette::{Diagnostic, Report, Result, miette};
+use miette::{Diagnostic, Report, Result, bail, ensure, miette};
 use thiserror::Error;
 
 use super::output;
@@ -34,7 +34,10 @@ pub struct Loaded {
     pub source: Source,
     /// With the ignores and levels of the settings applied. It has at least one workflow.
     pub checked: Checked,
+    /// Those that it was checked with.
+    pub options: Options,
     pub settings: Arc<Settings>,
+    path: PathBuf,
 }
 
 /// A command stopped at findings that it has printed. That is exit status 1, not 2.
@@ -65,10 +68,16 @@ impl Reading {
         flags.options.context.options = options;
         let policy = Project::new(flags).policy(path)?;
         let checked = policy.check(&source)?.ok_or_else(|| no_workflow(&source))?;
-        let loaded = Loaded { source, checked, settings: policy.settings };
+        let loaded = Loaded {
+            source,
+            checked,
+            options: policy.options(),
+            settings: policy.settings,
+            path: path.into(),
+        };
         if loaded.checked.workflows.is_empty() {
             loaded.refuse(|finding| finding.severity == Severity::Error, None)?;
-            miette::bail!("`{}` holds no workflow that can be read", loaded.source.name());
+            bail!("`{}` holds no workflow that can be read", loaded.source.name());
         }
         Ok(loaded)
     }
@@ -83,6 +92,18 @@ impl Loaded {
     /// The workflow that runs.
     pub fn main(&self) -> &Analysed {
         &self.checked.workflows[0]
+    }
+
+    /// Writes what was made of it to the file of `-o`, which must not be its own, or to standard output.
+    pub fn write_result(&self, out: Option<&Path>, text: &str) -> Result<()> {
+        let is_own = |out: &Path| out.exists() && files::canonical(out) == files::canonical(&self.path);
+        ensure!(
+            !out.is_some_and(is_own),
+            help = "give -o another name",
+            "the result would replace `{}`, the workflow itself",
+            self.source.name()
+        );
+        output::write(out, text)
     }
 
     /// Prints the errors and fails, if there are any. A `platform-mismatch` runs as documented.

@@ -2,9 +2,9 @@
 
 use gen_lsp_types::{CodeAction, CodeActionKind, CodeActionParams, WorkspaceEdit};
 
+use super::diagnostics;
 use super::document::{self, View};
 use super::ignoring::{self, Editor};
-use super::diagnostics;
 use super::places::difference;
 use crate::diagnostic::{Finding, Rule};
 use crate::project::{fixes, settings};
@@ -26,9 +26,15 @@ pub fn at(view: &View, params: &CodeActionParams, editor: &Editor) -> Vec<CodeAc
         let ranges = params.context.diagnostics.iter().take(MOST_FINDINGS).map(|diagnostic| diagnostic.range);
         let named: Vec<_> = ranges.map(|range| view.places.span(range)).collect();
         let selected = view.places.span(params.range);
-        let is_meant = |span: Span| (span.start <= selected.end && selected.start <= span.end) || named.contains(&span);
-        let findings: Vec<_> =
-            view.checked.findings.iter().filter(|finding| is_meant(finding.span)).take(MOST_FINDINGS).collect();
+        let is_meant =
+            |span: Span| (span.start <= selected.end && selected.start <= span.end) || named.contains(&span);
+        let findings: Vec<_> = view
+            .checked
+            .findings
+            .iter()
+            .filter(|finding| is_meant(finding.span))
+            .take(MOST_FINDINGS)
+            .collect();
         actions.extend(findings.iter().filter_map(|finding| fix(view, finding)));
         actions.extend(findings.iter().flat_map(|finding| ignores(view, finding, editor)));
     }

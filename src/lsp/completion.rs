@@ -19,7 +19,8 @@ struct Cursor {
 /// The nearest first: parameters and keys of the innermost place, then names.
 pub fn at(view: &View, offset: usize) -> Vec<CompletionItem> {
     let text = view.source.text();
-    let before = text[..offset].trim_end_matches(|character: char| character.is_alphanumeric() || character == '_');
+    let before =
+        text[..offset].trim_end_matches(|character: char| character.is_alphanumeric() || character == '_');
     let lead = before.trim_end_matches([' ', '\t', '-', '"', '\'']);
     let is_at_key = lead.ends_with(['\n', '\r', ',', '('])
         || (view.checked.format != Format::Wf && lead.ends_with('{') && !lead.ends_with("{{"));
@@ -28,7 +29,10 @@ pub fn at(view: &View, offset: usize) -> Vec<CompletionItem> {
     if let Some((old, index)) = view.last_whole {
         // What has been typed since is in no index, so the cursor counts as where the typing began.
         let same = old.bytes().zip(text.bytes()).take_while(|(old, new)| old == new).count();
-        items.extend(offered(index, &Cursor { offset: offset.min(same), anchor: cursor.anchor.min(same), is_at_key }));
+        items.extend(offered(
+            index,
+            &Cursor { offset: offset.min(same), anchor: cursor.anchor.min(same), is_at_key },
+        ));
     }
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert(item.label.clone()));
@@ -52,14 +56,21 @@ fn offered(index: &Index, cursor: &Cursor) -> Vec<CompletionItem> {
     offers.sort_by_key(|offer| offer.span.range().len());
     let (words, keys): (Vec<_>, Vec<_>) = offers.into_iter().partition(|offer| offer.kind == OfferKind::Word);
     let keys = keys.into_iter().flat_map(|offer| {
-        let kind = if offer.kind == OfferKind::Key { CompletionItemKind::Property } else { CompletionItemKind::Field };
+        let kind = if offer.kind == OfferKind::Key {
+            CompletionItemKind::Property
+        } else {
+            CompletionItemKind::Field
+        };
         offer.words.iter().map(move |word| item(word, kind, ""))
     });
     let is_in = |scope: Span| scope.touches(cursor.offset);
     let names = (index.symbols.iter())
         .filter(|symbol| symbol.scope.is_none_or(is_in) && !symbol.name.is_empty())
         .map(|symbol| item(&symbol.name, kind_of(symbol.kind), &symbol.detail));
-    let words = words.into_iter().flat_map(|offer| &offer.words).map(|word| item(word, CompletionItemKind::Keyword, ""));
+    let words = words
+        .into_iter()
+        .flat_map(|offer| &offer.words)
+        .map(|word| item(word, CompletionItemKind::Keyword, ""));
     keys.chain(names).chain(words).collect()
 }
 

@@ -1,6 +1,8 @@
 //! Findings, as the protocol has them.
 
-use gen_lsp_types::{Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Message};
+use gen_lsp_types::{
+    Code, Diagnostic, DiagnosticRelatedInformation, DiagnosticSeverity, DiagnosticTag, Message,
+};
 
 use super::document::View;
 use crate::diagnostic::{Finding, Rule, Severity};
@@ -27,7 +29,9 @@ pub fn of(view: &View, finding: &Finding) -> Diagnostic {
         source: Some("wfc".into()),
         message: Message::String(text::with_help(finding)),
         tags: match finding.rule {
-            Rule::UnreachableNode | Rule::UnreachableRoute | Rule::UnusedIgnore => Some(vec![DiagnosticTag::Unnecessary]),
+            Rule::UnreachableNode | Rule::UnreachableRoute | Rule::UnusedIgnore => {
+                Some(vec![DiagnosticTag::Unnecessary])
+            }
             Rule::DeprecatedNode => Some(vec![DiagnosticTag::Deprecated]),
             _ => None,
         },

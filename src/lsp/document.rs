@@ -41,7 +41,15 @@ impl Document {
             path.set_extension("wf");
         }
         let source = Source::new(path.to_string_lossy(), item.text);
-        Self { uri: item.uri, version: item.version, path, source, is_outdated: true, checked: None, last_whole: None }
+        Self {
+            uri: item.uri,
+            version: item.version,
+            path,
+            source,
+            is_outdated: true,
+            checked: None,
+            last_whole: None,
+        }
     }
 
     pub fn change(&mut self, change: Change) {
@@ -53,7 +61,10 @@ impl Document {
             Change::TextDocumentContentChangePartial(part) => {
                 let Span { start, end } = Places::new(&self.uri, &self.source).span(part.range);
                 let old = self.source.text();
-                files::as_saved(&self.source, &[&old[..start as usize], &part.text, &old[end as usize..]].concat())
+                files::as_saved(
+                    &self.source,
+                    &[&old[..start as usize], &part.text, &old[end as usize..]].concat(),
+                )
             }
         };
         self.source = Source::new(self.source.name(), text);
@@ -71,7 +82,13 @@ impl Document {
     pub fn view(&self) -> Option<View<'_>> {
         let (policy, checked) = self.checked.as_ref()?;
         let last_whole = self.last_whole.as_ref().filter(|_| !parses(checked));
-        Some(View { source: &self.source, places: Places::new(&self.uri, &self.source), policy, checked, last_whole })
+        Some(View {
+            source: &self.source,
+            places: Places::new(&self.uri, &self.source),
+            policy,
+            checked,
+            last_whole,
+        })
     }
 }
 

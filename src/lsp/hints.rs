@@ -16,11 +16,19 @@ pub fn inlay(view: &View, params: &InlayHintParams) -> Vec<InlayHint> {
     let shown = view.places.span(params.range);
     let hint = |each: &Loop| {
         let line = view.source.line_span(view.source.line(each.span.start));
-        let offset = if line.end - each.span.start.min(line.end) <= FURTHEST_HINT { line.end } else { each.span.end };
+        let offset =
+            if line.end - each.span.start.min(line.end) <= FURTHEST_HINT { line.end } else { each.span.end };
         let verdict = (each.verdict != Verdict::Bounded).then(|| each.verdict.name().to_owned());
-        let figures = [("rounds", &each.rounds), ("model calls", &each.cost.model_calls), ("tool calls", &each.cost.tool_calls)];
+        let figures = [
+            ("rounds", &each.rounds),
+            ("model calls", &each.cost.model_calls),
+            ("tool calls", &each.cost.tool_calls),
+        ];
         let figures = figures.into_iter().filter(|&(what, bound)| what == "rounds" || bound.max() != Some(0));
-        let parts: Vec<_> = verdict.into_iter().chain(figures.map(|(what, bound)| format!("{what}: {}", amount(bound)))).collect();
+        let parts: Vec<_> = verdict
+            .into_iter()
+            .chain(figures.map(|(what, bound)| format!("{what}: {}", amount(bound))))
+            .collect();
         (shown.start <= line.end && line.start <= shown.end).then(|| InlayHint {
             position: view.places.position(offset),
             label: Label::String(one_line(&shortened(&parts.join(" · "), LONGEST_HINT)).into()),
@@ -39,18 +47,27 @@ pub fn hover(view: &View, offset: usize) -> Option<Hover> {
     let named = symbol_at(&view.checked.index, offset);
     // A node's name stands for the loop that it heads, wherever it is written.
     let is_meant = |span: Span| {
-        span.touches(offset) || named.is_some_and(|(symbol, _)| !symbol.definition.is_empty() && span.covers(symbol.definition))
+        span.touches(offset)
+            || named
+                .is_some_and(|(symbol, _)| !symbol.definition.is_empty() && span.covers(symbol.definition))
     };
     let mut parts = Vec::new();
-    parts.extend(named.map(|(symbol, span)| (span, format!("{} {}", code(&symbol.name), prose(&symbol.detail)))));
-    parts.extend(loops(view).into_iter().filter(|each| is_meant(each.span)).map(|each| (each.span, about(each))));
+    parts.extend(
+        named.map(|(symbol, span)| (span, format!("{} {}", code(&symbol.name), prose(&symbol.detail)))),
+    );
+    parts.extend(
+        loops(view).into_iter().filter(|each| is_meant(each.span)).map(|each| (each.span, about(each))),
+    );
     let workflows = view.checked.workflows.iter().filter(|each| !each.workflow.span.is_empty());
     parts.extend(workflows.filter(|each| is_meant(each.workflow.span)).map(|each| {
         (each.workflow.span, format!("**One run**\n{}", rows(&each.facts.cost(&each.workflow))))
     }));
     let range = Some(view.places.range(parts.first()?.0));
     let value = parts.into_iter().map(|(_, text)| text).collect::<Vec<_>>().join("\n\n");
-    Some(Hover { contents: Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value }), range })
+    Some(Hover {
+        contents: Contents::MarkupContent(MarkupContent { kind: MarkupKind::Markdown, value }),
+        range,
+    })
 }
 
 /// Each loop once. That of a called workflow is taken from its own declaration, not from one call.
@@ -72,11 +89,17 @@ fn about(each: &Loop) -> String {
         Verdict::Person => "it waits for a person in each round",
         Verdict::Unproved => "its end rests on code that the analysis cannot follow",
     };
-    format!("**Loop, {}**: {meaning}\n{}{}", each.verdict.name(), row("rounds", &each.rounds), rows(&each.cost))
+    format!(
+        "**Loop, {}**: {meaning}\n{}{}",
+        each.verdict.name(),
+        row("rounds", &each.rounds),
+        rows(&each.cost)
+    )
 }
 
 fn rows(cost: &Cost) -> String {
-    [row("model calls", &cost.model_calls), row("tool calls", &cost.tool_calls), row("steps", &cost.steps)].concat()
+    [row("model calls", &cost.model_calls), row("tool calls", &cost.tool_calls), row("steps", &cost.steps)]
+        .concat()
 }
 
 fn row(what: &str, bound: &Bound) -> String {
@@ -99,6 +122,7 @@ fn code(text: &str) -> String {
 
 /// Users' text, in which no sign starts a link, an image or HTML.
 fn prose(text: &str) -> String {
-    let escape = |character: char| character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]);
+    let escape =
+        |character: char| character.is_ascii_punctuation().then_some('\\').into_iter().chain([character]);
     one_line(text).chars().flat_map(escape).collect()
 }

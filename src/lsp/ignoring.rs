@@ -23,11 +23,17 @@ pub struct Editor {
 impl Editor {
     /// From the parameters of `initialize`, of which any may be missing.
     pub fn described_by(params: &Value) -> Self {
-        let folders = params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
+        let folders =
+            params["workspaceFolders"].as_array().into_iter().flatten().map(|folder| &folder["uri"]);
         let path = |uri: &Value| uri.as_str()?.parse::<Uri>().ok()?.to_file_path().ok();
-        let operations = params["capabilities"]["workspace"]["workspaceEdit"]["resourceOperations"].as_array();
+        let operations =
+            params["capabilities"]["workspace"]["workspaceEdit"]["resourceOperations"].as_array();
         Self {
-            folders: folders.chain([&params["rootUri"]]).filter_map(path).map(|path| files::canonical(&path)).collect(),
+            folders: folders
+                .chain([&params["rootUri"]])
+                .filter_map(path)
+                .map(|path| files::canonical(&path))
+                .collect(),
             can_create_files: operations.is_some_and(|operations| operations.contains(&"create".into())),
         }
     }
@@ -42,7 +48,9 @@ pub fn comment(view: &View, finding: &Finding) -> Option<Edit> {
     let line_at = |offset| source.line_span(source.line(offset));
     let strings = strings_over_lines(source, view.checked.format);
     let mut line = line_at(finding.span.start);
-    while let Some(string) = strings.iter().find(|string| string.start < line.start && line.start < string.end) {
+    while let Some(string) =
+        strings.iter().find(|string| string.start < line.start && line.start < string.end)
+    {
         line = line_at(string.start);
     }
     let indentation = comments::indentation(source.slice(line));
@@ -82,9 +90,13 @@ pub fn entry(view: &View, finding: &Finding, editor: &Editor) -> Option<Workspac
     if let Ok(settings) = files::read_source(path) {
         let gap = if settings.text().ends_with('\n') { "\n" } else { "\n\n" };
         let text = format!("{gap}{table}").replace('\n', line_break(&settings));
-        return Some(Places::new(&uri, &settings).workspace_edit(&[Edit { span: Span::at(settings.text().len()), text }]));
+        return Some(
+            Places::new(&uri, &settings)
+                .workspace_edit(&[Edit { span: Span::at(settings.text().len()), text }]),
+        );
     }
-    let edit = Places::new(&uri, &Source::new("", "")).text_edit(&Edit { span: Span::default(), text: table });
+    let edit =
+        Places::new(&uri, &Source::new("", "")).text_edit(&Edit { span: Span::default(), text: table });
     let changes = json!({"documentChanges": [
         {"kind": "create", "uri": uri},
         {"textDocument": {"uri": uri, "version": null}, "edits": [edit]},
@@ -93,7 +105,8 @@ pub fn entry(view: &View, finding: &Finding, editor: &Editor) -> Option<Workspac
 }
 
 fn table(root: &Path, file: &Path, finding: &Finding) -> String {
-    let node = finding.node.as_deref().map(|id| format!("node = {}\n", toml::Value::from(id))).unwrap_or_default();
+    let node =
+        finding.node.as_deref().map(|id| format!("node = {}\n", toml::Value::from(id))).unwrap_or_default();
     let file = toml::Value::from(files::relative(root, file));
     format!("[[ignore]]\nfile = {file}\n{node}rules = [\"{}\"]\n", finding.rule.name())
 }

@@ -19,7 +19,9 @@ pub fn symbol_at(index: &Index, offset: usize) -> Option<(&Symbol, Span)> {
 
 /// A name that the platform gives has no definition.
 fn spans(symbol: &Symbol) -> impl Iterator<Item = Span> {
-    std::iter::once(symbol.definition).chain(symbol.references.iter().copied()).filter(|span| !span.is_empty())
+    std::iter::once(symbol.definition)
+        .chain(symbol.references.iter().copied())
+        .filter(|span| !span.is_empty())
 }
 
 fn occurrences(symbol: &Symbol) -> Vec<Span> {
@@ -64,10 +66,13 @@ pub fn rename(view: &View, params: &RenameParams) -> Result<WorkspaceEdit, Strin
     if !document::parses(view.checked) {
         return Err(refusal("a syntax error may hide some of its uses"));
     }
-    let edits: Vec<_> = occurrences(symbol).into_iter().map(|span| Edit { span, text: name.clone() }).collect();
+    let edits: Vec<_> =
+        occurrences(symbol).into_iter().map(|span| Edit { span, text: name.clone() }).collect();
     let fix = Fix { title: String::new(), safe: true, edits };
     let (renamed, _) = fixes::apply(view.source, [&fix]);
-    let check = |source| view.policy.check(source).ok().flatten().ok_or_else(|| refusal("the file would not be read"));
+    let check = |source| {
+        view.policy.check(source).ok().flatten().ok_or_else(|| refusal("the file would not be read"))
+    };
     let (before, after) = (check(view.source)?, check(&renamed)?);
     if let Some(fault) = new_fault(&before, &after) {
         return Err(refusal(&fault.message));

@@ -17,9 +17,14 @@ pub fn of(view: &View) -> Vec<DocumentSymbol> {
 }
 
 /// Takes the symbols that lie inside `outer`.
-fn within<'a>(view: &View, outer: Span, symbols: &mut Peekable<impl Iterator<Item = &'a Symbol>>) -> Vec<DocumentSymbol> {
+fn within<'a>(
+    view: &View,
+    outer: Span,
+    symbols: &mut Peekable<impl Iterator<Item = &'a Symbol>>,
+) -> Vec<DocumentSymbol> {
     let mut level = Vec::new();
-    while let Some(symbol) = symbols.next_if(|symbol| outer.covers(extent(symbol)) && outer != extent(symbol)) {
+    while let Some(symbol) = symbols.next_if(|symbol| outer.covers(extent(symbol)) && outer != extent(symbol))
+    {
         let children = within(view, extent(symbol), symbols);
         level.push(DocumentSymbol::new(
             symbol.name.clone(),

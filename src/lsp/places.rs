@@ -52,7 +52,10 @@ impl<'a> Places<'a> {
 
     pub fn workspace_edit(&self, edits: &[Edit]) -> WorkspaceEdit {
         let edits = edits.iter().map(|edit| self.text_edit(edit)).collect();
-        WorkspaceEdit { changes: Some(HashMap::from([(self.uri.clone(), edits)])), ..WorkspaceEdit::default() }
+        WorkspaceEdit {
+            changes: Some(HashMap::from([(self.uri.clone(), edits)])),
+            ..WorkspaceEdit::default()
+        }
     }
 
     /// A byte order mark that the editor sent is a column to it, and none to a `Source`.

@@ -65,14 +65,20 @@ struct Request<'a> {
 }
 
 impl Request<'_> {
-    fn try_to<P: DeserializeOwned, R: Serialize>(self, answer: impl FnOnce(&View, P) -> Result<R, String>) -> Result<Value, Refusal> {
-        let params =
-            serde_json::from_value(self.params).map_err(|why| Refusal::new(ErrorCode::InvalidParams, why.to_string()))?;
+    fn try_to<P: DeserializeOwned, R: Serialize>(
+        self,
+        answer: impl FnOnce(&View, P) -> Result<R, String>,
+    ) -> Result<Value, Refusal> {
+        let params = serde_json::from_value(self.params)
+            .map_err(|why| Refusal::new(ErrorCode::InvalidParams, why.to_string()))?;
         let answer = self.view.map(|view| answer(view, params)).transpose();
         answer.map(|answer| json!(answer)).map_err(|why| Refusal::new(ErrorCode::RequestFailed, why))
     }
 
-    fn ask<P: DeserializeOwned, R: Serialize>(self, answer: impl FnOnce(&View, P) -> R) -> Result<Value, Refusal> {
+    fn ask<P: DeserializeOwned, R: Serialize>(
+        self,
+        answer: impl FnOnce(&View, P) -> R,
+    ) -> Result<Value, Refusal> {
         self.try_to(|view, params| Ok(answer(view, params)))
     }
 

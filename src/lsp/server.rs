@@ -4,7 +4,8 @@ use std::ops::ControlFlow;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use gen_lsp_types::{
-    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams, PublishDiagnosticsParams, Uri,
+    DidChangeTextDocumentParams, DidCloseTextDocumentParams, DidOpenTextDocumentParams,
+    PublishDiagnosticsParams, Uri,
 };
 use lsp_server::{ErrorCode, Message, Notification, Request, Response};
 use miette::Report;
@@ -50,7 +51,9 @@ impl Server {
 
     pub fn receive(&mut self, message: Message) -> ControlFlow<()> {
         match message {
-            Message::Notification(notification) if notification.method == "exit" => return ControlFlow::Break(()),
+            Message::Notification(notification) if notification.method == "exit" => {
+                return ControlFlow::Break(());
+            }
             Message::Notification(Notification { method, params }) => {
                 if let Err(why) = self.notice(&method, params) {
                     let log = json!({"type": 1, "message": format!("cannot read `{method}`: {why}")});
@@ -59,8 +62,10 @@ impl Server {
             }
             Message::Request(Request { id, method, params }) => {
                 let crashed = |_| Err(Refusal::new(ErrorCode::InternalError, "wfc crashed on this request"));
-                let answer = catch_unwind(AssertUnwindSafe(|| self.answer(&method, params))).unwrap_or_else(crashed);
-                self.outbox.push(Response { id, response_result: answer.map_err(|refusal| refusal.0) }.into());
+                let answer =
+                    catch_unwind(AssertUnwindSafe(|| self.answer(&method, params))).unwrap_or_else(crashed);
+                self.outbox
+                    .push(Response { id, response_result: answer.map_err(|refusal| refusal.0) }.into());
             }
             Message::Response(_) => {}
         }
@@ -84,7 +89,11 @@ impl Server {
             });
             failures.extend(document.check(policy).err());
             let diagnostics = document.view().map(|view| diagnostics::all(&view)).unwrap_or_default();
-            let params = PublishDiagnosticsParams { uri: document.uri.clone(), version: Some(document.version), diagnostics };
+            let params = PublishDiagnosticsParams {
+                uri: document.uri.clone(),
+                version: Some(document.version),
+                diagnostics,
+            };
             self.outbox.push(publication(params));
         }
         failures.iter().for_each(|failure| self.show(failure));
@@ -138,7 +147,11 @@ impl Server {
             (Stage::Serving(_), "textDocument/didClose") => {
                 let uri = from_value::<DidCloseTextDocumentParams>(params)?.text_document.uri;
                 self.documents.remove(&uri);
-                self.outbox.push(publication(PublishDiagnosticsParams { uri, version: None, diagnostics: Vec::new() }));
+                self.outbox.push(publication(PublishDiagnosticsParams {
+                    uri,
+                    version: None,
+                    diagnostics: Vec::new(),
+                }));
             }
             _ => {}
         }

@@ -40,10 +40,11 @@ fn read_frame(input: &mut impl BufRead) -> Option<Vec<u8>> {
 /// The message in a frame, or the answer to one that holds none.
 pub fn parse(frame: &[u8]) -> Result<Message, Value> {
     let refusal = |id: &Value, code: ErrorCode, why: String| json!({"id": id, "error": {"code": code as i32, "message": why}});
-    let value: Value =
-        serde_json::from_slice(frame).map_err(|why| refusal(&Value::Null, ErrorCode::ParseError, why.to_string()))?;
+    let value: Value = serde_json::from_slice(frame)
+        .map_err(|why| refusal(&Value::Null, ErrorCode::ParseError, why.to_string()))?;
     let id = value["id"].clone();
-    serde_json::from_value(value).map_err(|_| refusal(&id, ErrorCode::InvalidRequest, "this is no JSON-RPC message".into()))
+    serde_json::from_value(value)
+        .map_err(|_| refusal(&id, ErrorCode::InvalidRequest, "this is no JSON-RPC message".into()))
 }
 
 pub fn send(message: &impl Serialize) -> io::Result<()> {

@@ -72,16 +72,31 @@ pub fn read_value(path: &Path) -> Result<Value> {
     value.wrap_err_with(|| format!("`{}` is not valid {language}", source.name()))
 }
 
-/// Reads tool catalogs into one. Of two toolkits of one name, the first wins.
+/// Reads tool catalogs into one.
 pub fn read_catalogs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Catalog> {
     let mut all = Catalog::default();
     for path in paths {
         let path = path.as_ref();
         let catalog = Catalog::from_value(&read_value(path)?)
             .map_err(|why| miette!("`{}` is not a tool catalog: {why}", path.display()))?;
-        all.toolkits.extend(catalog.toolkits);
+        add_catalog(&mut all, &catalog);
     }
     Ok(all)
+}
+
+/// Adds the tools that `all` does not have yet.
+pub fn add_catalog(all: &mut Catalog, more: &Catalog) {
+    let earlier = all.toolkits.len();
+    for toolkit in &more.toolkits {
+        match all.toolkits[..earlier].iter_mut().find(|known| known.name == toolkit.name) {
+            Some(known) => {
+                let new: Vec<_> =
+                    toolkit.tools.iter().filter(|tool| known.tool(&tool.name).is_none()).cloned().collect();
+                known.tools.extend(new);
+            }
+            None => all.toolkits.push(toolkit.clone()),
+        }
+    }
 }
 
 /// The bytes to write for `source`: its text, after the byte order mark that its file had.

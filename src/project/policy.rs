@@ -7,8 +7,8 @@ use std::sync::Arc;
 use miette::{Result, miette};
 
 use super::baseline::{Baseline, Tally};
-use super::ignores;
 use super::settings::{Ignore, Level, Override, RuleName, Settings};
+use super::{files, ignores};
 use crate::check::{self, Checked, Options};
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::Context;
@@ -46,7 +46,7 @@ impl Policy {
 
     fn check_unguarded(&self, source: &Source) -> Option<Checked> {
         let overrides = self.overrides();
-        let options = self.options(&overrides);
+        let options = self.options();
         let mut checked = check::check(source, &options)?;
         ignores::apply(source, &mut checked, &self.ignores(), &options);
         checked.findings.retain_mut(|finding| {
@@ -71,7 +71,10 @@ impl Policy {
 
     /// Takes out the findings that the baseline holds.
     pub fn subtract_baseline(&self, source: &Source, findings: &mut Vec<Finding>) -> Tally {
-        let tally = self.baseline().map(|baseline| baseline.subtract(&self.path, source, findings)).unwrap_or_default();
+        let tally = self
+            .baseline()
+            .map(|baseline| baseline.subtract(&self.path, source, findings))
+            .unwrap_or_default();
         // The entries of a rule that is left out match nothing, and yet are not gone.
         let has_all_rules = self.flags.select.is_empty() && self.flags.ignore.is_empty();
         Tally { stale: if has_all_rules { tally.stale } else { 0 }, ..tally }
@@ -88,13 +91,14 @@ impl Policy {
         self.settings.table.overrides.iter().enumerate().rev().filter(|(_, each)| matches(each)).collect()
     }
 
-    fn options(&self, overrides: &[(usize, &Override)]) -> Options {
+    pub fn options(&self) -> Options {
+        let overrides = self.overrides();
         let (flags, table) = (&self.flags.options, &self.settings.table);
         let overridden = |key: fn(&Override) -> Option<u64>| overrides.iter().find_map(|(_, each)| key(each));
         let mut context: Context = flags.context.clone();
         let catalogs = overrides.iter().map(|&(index, _)| &self.settings.override_catalogs[index]);
         for catalog in catalogs.chain([&self.settings.catalog]) {
-            context.catalog.toolkits.extend_from_slice(&catalog.toolkits);
+            files::add_catalog(&mut context.catalog, catalog);
         }
         Options {
             context,

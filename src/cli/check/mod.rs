@@ -11,9 +11,9 @@ use rayon::prelude::*;
 use super::{FAILURE, FINDINGS, output};
 use crate::check::STACK_BYTES;
 use crate::diagnostic::words;
-use crate::project::Project;
 use crate::project::baseline::Baseline;
 use crate::project::walk::{WORKFLOW_EXTENSIONS, walk};
+use crate::project::{Project, files};
 use crate::report::{self, Summary};
 pub use arguments::Arguments;
 use job::{Job, Outcome};
@@ -124,7 +124,7 @@ impl<'a> Run<'a> {
             output::tell_warning("found no workflow to check");
         }
         if let Some(baseline) = self.baseline {
-            let name = baseline.path().display().to_string();
+            let name = files::relative(&files::canonical(".".as_ref()), &files::canonical(baseline.path()));
             output::tell(format!("Wrote {} to {name}.\n", words::count(baseline.write()?, "finding")));
         } else if self.summary.files > 0 && !self.arguments.format.is_data() {
             output::tell(self.summary.to_string());

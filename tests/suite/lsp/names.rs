@@ -1,0 +1,102 @@
+//! Definitions, references, renaming, completion and the outline.
+
+use serde_json::{Value, json};
+
+use super::client::Client;
+use crate::cli::samples::{CALLS_A_TOOL, CLEAN, TOOLS, UNGUARDED};
+
+fn rename(client: &mut Client, marked: &str, name: &str) -> Value {
+    client.ask("rename", json!({"position": client.at(marked), "newName": name}))
+}
+
+fn completions(client: &mut Client, marked: &str) -> Vec<String> {
+    let items = client.ask("completion", json!({"position": client.at(marked)}));
+    items.as_array().unwrap().iter().map(|item| item["label"].as_str().unwrap().into()).collect()
+}
+
+#[test]
+fn a_name_in_a_template_leads_to_its_declaration_and_uses() {
+    let mut client = Client::editing(&[("a.yaml", CLEAN)]);
+    let position = client.at("😀 {{ te|xt");
+    assert_eq!(
+        client.ask("definition", json!({"position": position}))["range"]["start"],
+        client.at("|text: {")
+    );
+    for (includes, count) in [(true, 5), (false, 4)] {
+        let found = client
+            .ask("references", json!({"position": position, "context": {"includeDeclaration": includes}}));
+        let names: Vec<_> =
+            found.as_array().unwrap().iter().map(|each| client.slice(&each["range"])).collect();
+        assert_eq!(names, vec!["text"; count]);
+    }
+}
+
+#[test]
+fn a_rename_reaches_every_use() {
+    let python = CLEAN.replace(
+        "state_modifier\n    template: Hello # a comment",
+        "code\n    code:\n      type: fixed\n      value: |\n        elitea_state['text'] + '!'\n    input: [text]",
+    );
+    for (name, text, marked, old) in [
+        ("a.yaml", CLEAN, "{{ te|xt", "text"),
+        ("a.yaml", CLEAN, "transition: publish|", "publish"),
+        ("a.yaml", &python, "state['|text", "text"),
+        ("a.wf", UNGUARDED, "return |text", "text"),
+    ] {
+        let mut client = Client::editing(&[(name, text)]);
+        let edit = rename(&mut client, marked, "fresh");
+        client.apply(&edit.get("changes").unwrap_or(&edit)[client.uri.clone()]);
+        assert_eq!(client.text, text.replace(old, "fresh"));
+    }
+}
+
+#[test]
+fn a_rename_that_would_break_the_file_is_refused() {
+    for (name, text, marked, new) in [
+        ("a.yaml", CLEAN, "id: |draft", "publish"),
+        ("a.yaml", CLEAN, "id: |draft", "a: b"),
+        ("a.yaml", CLEAN, "id: |draft", ""),
+        ("a.yaml", CLEAN, "|text: {", "two words"),
+        ("a.yaml", CLEAN, "|nodes", "steps"),
+        ("a.wf", UNGUARDED, "var |text", "while"),
+        ("a.wf", UNGUARDED, "var |text", "draft"),
+    ] {
+        assert_eq!(rename(&mut Client::editing(&[(name, text)]), marked, new)["code"], -32803, "{new}");
+    }
+}
+
+#[test]
+fn completion_offers_nodes_variables_and_keys_even_while_the_file_is_broken() {
+    let mut client = Client::editing(&[("a.yaml", CLEAN)]);
+    let has = |words: &[String], word: &str| words.iter().any(|each| each == word);
+    let after_a_key = completions(&mut client, "transition: |publish");
+    assert!(has(&after_a_key, "publish") && !has(&after_a_key, "variables_to_clean"), "{after_a_key:?}");
+    assert!(has(&completions(&mut client, "{{ |text"), "text"));
+    client.type_at("transition: publish|", "\n    vari");
+    let on_a_new_line = completions(&mut client, "vari|\n");
+    assert!(has(&on_a_new_line, "variables_to_clean"), "{on_a_new_line:?}");
+}
+
+#[test]
+fn completion_offers_parameters_and_only_the_names_in_scope() {
+    let mut client = Client::editing(&[
+        ("a.wf", CALLS_A_TOOL),
+        ("tools.json", TOOLS),
+        ("wfc.toml", "tools = 'tools.json'"),
+    ]);
+    assert_eq!(completions(&mut client, "search(|")[0], "query");
+    client.type_at("|workflow", UNGUARDED);
+    let names = completions(&mut client, "limit: |limit");
+    assert!(names.contains(&"word".into()) && !names.contains(&"draft".into()), "{names:?}");
+}
+
+#[test]
+fn the_outline_nests_as_the_file_does() {
+    fn names(symbols: &Value) -> String {
+        let name = |each: &Value| format!("{}({})", each["name"].as_str().unwrap(), names(&each["children"]));
+        symbols.as_array().into_iter().flatten().map(name).collect()
+    }
+    let outline = |name, text| names(&Client::editing(&[(name, text)]).ask("documentSymbol", json!({})));
+    assert_eq!(outline("a.yaml", CLEAN), "text()draft()publish()");
+    assert_eq!(outline("a.wf", UNGUARDED), "polish(draft()text())");
+}
