@@ -41,15 +41,15 @@ pub fn main(arguments: Arguments) -> miette::Result<ExitCode> {
     loaded.refuse_errors(arguments.unchecked)?;
     let text = match arguments.target {
         Target::Machine => Some(backend::machine::compile(loaded.main()).to_json()),
-        Target::Elitea => for_elitea(&loaded, &arguments.reading.flags()?.options),
+        Target::Elitea => for_elitea(&loaded),
     };
     let Some(text) = text else { return Ok(ExitCode::from(FINDINGS)) };
-    output::write(arguments.output.as_deref(), &text)?;
+    loaded.write_result(arguments.output.as_deref(), &text)?;
     Ok(ExitCode::SUCCESS)
 }
 
 /// Tells what is refused or works differently, and the step limit that the pipeline needs.
-fn for_elitea(Loaded { source, checked, .. }: &Loaded, options: &crate::check::Options) -> Option<String> {
+fn for_elitea(Loaded { source, checked, options, .. }: &Loaded) -> Option<String> {
     let compiled = backend::elitea::compile(source, checked, &options.context);
     output::tell(Format::Full.render(source, &compiled.findings, output::takes_colour(&std::io::stderr())));
     let pipeline = compiled.pipeline?;

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use super::load::Reading;
-use super::output;
 use crate::backend::picture::{self, Diagram};
 
 /// Draw a workflow, with its loops' bounds, dead routes and findings
@@ -40,7 +39,7 @@ pub fn main(arguments: Arguments) -> miette::Result<ExitCode> {
         Some(Format::Mermaid) => picture::mermaid(&diagram),
         Some(Format::Dot) => picture::dot(&diagram),
     };
-    output::write(arguments.output.as_deref(), &text)?;
+    loaded.write_result(arguments.output.as_deref(), &text)?;
     Ok(ExitCode::SUCCESS)
 }
 

@@ -4,14 +4,14 @@
 //! of a `console` fence are run there and compared with the lines below them, in which `...` stands for
 //! any lines. A `wf` fence with no tag must have no error.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::{Command, Stdio};
 
 use wfc::check::Options;
 use wfc::diagnostic::Severity;
 
 use crate::markdown::{Fence, fences};
-use crate::support::{BINARY, Folder, Output, check, files_in, in_checkout, read};
+use crate::support::{Folder, Output, check, files_in, in_checkout, path_with_binary, read};
 
 fn pages() -> Vec<PathBuf> {
     let all = ["docs", "spec"].into_iter().flat_map(|folder| files_in(in_checkout(folder)));
@@ -29,11 +29,9 @@ fn scratch_folder() -> Folder {
 }
 
 fn shell(folder: &Folder, line: &str) -> String {
-    let path =
-        format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap());
     let mut command = Command::new("sh");
     command.args(["-c", &format!("exec 2>&1; {line}")]).current_dir(folder.path());
-    Output::of(command.env("PATH", path).env("NO_COLOR", "1").stdin(Stdio::null())).stdout
+    Output::of(command.env("PATH", path_with_binary()).env("NO_COLOR", "1").stdin(Stdio::null())).stdout
 }
 
 fn fits(expected: &[&str], printed: &[&str]) -> bool {

@@ -18,42 +18,25 @@ def restored(seen: object, kept: object) -> object:
     return kept if isinstance(seen, str) else seen
 
 
-def of_type(value: object, shape: object, place: str) -> object:
-    if isinstance(shape, tuple):
-        return None if value is None else of_type(value, shape[0], place)
-    if isinstance(shape, list) and isinstance(value, list):
-        return [of_type(item, shape[0], f"{place}[{index}]") for index, item in enumerate(value)]
-    if isinstance(shape, dict) and isinstance(value, dict):
-        record = dict(value)
-        for key in shape:
-            if key not in value and not isinstance(shape[key], tuple):
-                raise ValueError(f"`{place}.{key}` is missing")
-            record[key] = of_type(value.get(key), shape[key], f"{place}.{key}")
-        return record
-    if isinstance(value, bool) or value is None:
-        fits = shape == ("null" if value is None else "bool")
-    elif isinstance(value, (int, float)):
-        value = int(value) if shape == "int" and value % 1 == 0 else value
-        fits = shape == "float" or (shape == "int" and isinstance(value, int))
-    else:
-        fits = isinstance(value, str) and (shape == "str" or (isinstance(shape, set) and value in shape))
-    if not fits and shape != "any":
-        raise ValueError(f"`{place}` is {as_json(value)[:60]}, which is not of its type")
+def loaded(value: object) -> object:
+    # Text may hold JSON, and a model may put that in a fence.
+    return json.loads(value.strip().removeprefix("```json").strip("`")) if isinstance(value, str) else value
+
+
+def expect(value: object, *kinds: type) -> object:
+    if type(value) not in kinds:
+        raise ValueError(f"expected {kinds[-1].__name__}, got {repr(value)[:60]}")
     return value
 
 
-def parsed(text: str) -> object:
-    # A model may put its JSON in a fence.
-    return json.loads(text.strip().removeprefix("```json").strip("`"))
+def whole(value: object) -> object:
+    return expect(int(value) if isinstance(value, float) and value % 1 == 0 else value, int)
 
 
-def admitted(value: object, shape: object, place: str) -> object:
-    try:
-        return of_type(value, shape, place)
-    except ValueError:
-        if not isinstance(value, str):
-            raise
-        return of_type(parsed(value), shape, place)
+def one_of(value: object, choices: list[object]) -> object:
+    if value not in choices:
+        raise ValueError(f"expected one of {choices}, got {repr(value)[:60]}")
+    return value
 
 
 def chunks(items: list[object], size: int) -> list[list[object]]:

@@ -98,7 +98,7 @@ impl Grouping<'_> {
         let kept = (!texts.is_empty())
             .then(|| *self.kept.get_or_insert_with(|| self.plan.add_slot("kept", Kinds::LIST)));
         let program = self.preamble(&reads, &texts, kept) + &self.body(run, failure);
-        reads.retain(|&slot| self.plan.slots[slot].kinds != Kinds::STR);
+        reads.retain(|slot| !(texts.contains(slot) && self.is_scalar(*slot)));
         let outputs = failure.map_or_else(|| Vec::from_iter(written), |failure| vec![failure]);
         let fields = nodes::code(
             &helpers::complete(&program),
@@ -112,6 +112,10 @@ impl Grouping<'_> {
         self.plan.add_node(format!("keep_{}", names[0]), fields, code)
     }
 
+    fn is_scalar(&self, slot: SlotId) -> bool {
+        !self.plan.slots[slot].kinds.meets(Kinds::LIST | Kinds::RECORD)
+    }
+
     fn preamble(&self, reads: &IndexSet<SlotId>, texts: &[SlotId], kept: Option<SlotId>) -> String {
         let from_state = |slot| format!("elitea_state[\"{}\"]", self.plan.name(slot));
         let line = |&slot: &SlotId| {
@@ -120,7 +124,7 @@ impl Grouping<'_> {
                 .map(|(kept, index)| format!("{}[{index}]", from_state(kept)));
             let value = match copy {
                 None => from_state(slot),
-                Some(copy) if self.plan.slots[slot].kinds == Kinds::STR => copy,
+                Some(copy) if self.is_scalar(slot) => copy,
                 Some(copy) => format!("restored({}, {copy})", from_state(slot)),
             };
             format!("{} = {value}\n", local(self.plan.name(slot)))

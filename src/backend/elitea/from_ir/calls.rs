@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use super::jinja::PRINTS_ALIKE;
 use super::lower::Lowering;
 use super::plan::{Formula, SlotId, StepId};
-use super::python::shape;
-use crate::backend::elitea::nodes::{self, Fields, is_plainly_fixed, mapped};
+use super::python::admitted;
+use crate::backend::elitea::nodes::{self, Fields, is_plainly_fixed, mapped, quoted};
 use crate::ir::op::library::LibraryOp;
 use crate::ir::{Argument, Call, Callee, Expr, ExprKind, Kinds, Op, Record, Tool, Type, Value};
 
@@ -121,15 +121,25 @@ impl Lowering<'_> {
             self.plan.slots[slot].kinds = self.plan.slots[slot].kinds | given;
             return (slot, next);
         }
-        let slot = self
-            .plan
-            .add_slot(&format!("{}_reply", self.analysed.workflow.variable(call.result).name), given);
-        let mut value = self.reading(slot);
-        if !is_as_given {
-            let python = format!("admitted({}, {}, \"reply\")", value.python, shape(&call.reply));
-            value = Formula { python, jinja: None, kinds: call.reply.kinds(), can_fail: true, ..value };
+        let name = &self.analysed.workflow.variable(call.result).name;
+        // A reply of any other kind fails before it is used.
+        let slot = self.plan.add_slot(&format!("{name}_reply"), given.only(call.reply.kinds() | Kinds::STR));
+        let value = self.reading(slot);
+        if is_as_given || call.reply == Type::Str {
+            let stored = self.store(call.result, value, next);
+            return (slot, if is_as_given { stored } else { self.require_text(slot, "the reply", stored) });
         }
+        let python = admitted(&value.python, &call.reply);
+        let value = Formula { python, jinja: None, kinds: call.reply.kinds(), can_fail: true, ..value };
         (slot, self.store(call.result, value, next))
+    }
+
+    pub fn require_text(&mut self, slot: SlotId, what: &str, next: StepId) -> StepId {
+        let wrong = self.recovery(Formula::plain(quoted(&format!("{what} is not text")), Kinds::STR, []));
+        let name = self.plan.name(slot);
+        let (hint, is_text) =
+            (format!("{name}_is_text"), Formula::plain(format!("{name} is string"), Kinds::BOOL, [slot]));
+        self.plan.add_test(hint, is_text, next, wrong)
     }
 
     fn call_node(

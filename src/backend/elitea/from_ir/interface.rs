@@ -2,10 +2,9 @@
 
 use super::lower::Lowering;
 use super::plan::{Formula, Origin, StepId};
-use super::python::shape;
+use super::python::conformed;
 use super::variables::parameter;
 use crate::backend::elitea::names::Names;
-use crate::backend::elitea::nodes::quoted;
 use crate::backend::elitea::remark;
 use crate::ir::{Callee, ExprKind, Input, Kinds, Type, Value, VarId, Variable};
 
@@ -81,15 +80,9 @@ impl Lowering<'_> {
             return next;
         }
         if input.ty == Type::Str {
-            let wrong = self.recovery(Formula::plain(
-                quoted(&format!("input `{}` is not text", variable.name)),
-                Kinds::STR,
-                [],
-            ));
-            let is_text = Formula::plain(format!("{} is string", variable.name), Kinds::BOOL, [slot]);
-            return self.plan.add_test(format!("{}_is_text", variable.name), is_text, next, wrong);
+            return self.require_text(slot, &format!("input `{}`", variable.name), next);
         }
-        let python = format!("of_type({}, {}, {})", given.python, shape(&input.ty), quoted(&variable.name));
+        let python = conformed(&given.python, &input.ty, 0);
         let (target, python, kinds) = match holds_record(&input.ty) {
             true => (slot, python, given.kinds),
             false => (

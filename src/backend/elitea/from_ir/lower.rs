@@ -13,6 +13,9 @@ use crate::diagnostic::Finding;
 use crate::ir::{Action, Case, Exit, Expr, ExprKind, Kinds, NodeId, Op, Statement, VarId};
 use crate::source::Span;
 
+/// What the nodes that fail the run are called. They are listed last.
+pub(super) const STOP: &str = "stop";
+
 /// Where a failure goes, if anywhere, and the variable that takes its message.
 pub(super) type Handler = Option<(StepId, Option<VarId>)>;
 
@@ -184,7 +187,7 @@ impl Lowering<'_> {
             Some((target, None)) => target,
             Some((target, Some(error))) => self.store(error, message, target),
             None => {
-                self.plan.add_node("stop", nodes::stop(&key.1, &self.plan.names_of(&message.reads)), self.end)
+                self.plan.add_node(STOP, nodes::stop(&key.1, &self.plan.names_of(&message.reads)), self.end)
             }
         };
         *self.recoveries.entry(key).or_insert(step)

@@ -33,7 +33,8 @@ pub(super) fn draft(analysed: &Analysed, findings: &mut Vec<Finding>) -> Option<
     if matches!(plan.steps[plan.entry], Step::End) {
         plan.entry = plan.add_node("start", nodes::modifier("", &[], &[]), plan.entry);
     }
-    let order = survey(&mut plan).0;
+    let mut order = survey(&mut plan).0;
+    order.sort_by_key(|&id| matches!(&plan.steps[id], Step::Node { hint, .. } if hint == lower::STOP));
     Some(Draft { yaml: yaml::document(&document(plan, &order)), own_limit: None })
 }
 

@@ -13,7 +13,7 @@ use crate::ir::{Expr, ExprKind, Kinds, Op, Type, Value};
 /// Python's keywords, and the other names that generated code uses.
 const RESERVED: &str = "as assert async await break class continue def del elif except finally for from global import \
     lambda nonlocal pass raise return try while with yield all any bool chr dict enumerate float int isinstance json len \
-    list max min object range set str sum time tuple Exception ValueError elitea_state changes problem";
+    list max min object range set str sum time type repr Exception ValueError elitea_state changes problem";
 
 /// What a variable of the pipeline is called in a program.
 pub(super) fn local(name: &str) -> String {
@@ -36,17 +36,58 @@ pub(super) fn dict<'a>(fields: impl IntoIterator<Item = (&'a str, String)>) -> S
     format!("{{{}}}", Vec::from_iter(entries).join(", "))
 }
 
-/// A type in the form that the helper `of_type` takes.
-pub(super) fn shape(ty: &Type) -> String {
+/// Python that gives `value` if it is of a type or is text that holds JSON of it, and otherwise raises.
+pub(super) fn admitted(value: &str, ty: &Type) -> String {
+    let loaded = format!("loaded({value})");
     match ty {
+        Type::Any | Type::Str => conformed(value, ty, 0),
+        Type::Optional(inner) if **inner == Type::Str => conformed(value, ty, 0),
         Type::Choice(choices) => {
-            format!("{{{}}}", Vec::from_iter(choices.iter().map(|choice| quoted(choice))).join(", "))
+            format!("({value} if {value} in {} else {})", texts(choices), conformed(&loaded, ty, 0))
         }
-        Type::List(item) => format!("[{}]", shape(item)),
-        Type::Record(fields) => dict(fields.iter().map(|(name, field)| (name.as_str(), shape(field)))),
-        Type::Optional(inner) => format!("({}, None)", shape(inner)),
-        named => quoted(&named.to_string()),
+        Type::Optional(inner) if matches!(**inner, Type::Choice(_)) => {
+            format!("(None if {value} in (None, \"null\") else {})", admitted(value, inner))
+        }
+        // These name their value more than once.
+        Type::Record(_) | Type::Optional(_) => {
+            format!("[{} for _it in [{loaded}]][0]", conformed("_it", ty, 0))
+        }
+        _ => conformed(&loaded, ty, 0),
     }
+}
+
+/// As `Type::conform`. `depth` keeps the names in nested comprehensions apart.
+pub(super) fn conformed(value: &str, ty: &Type, depth: usize) -> String {
+    match ty {
+        Type::Any => value.into(),
+        Type::Null => format!("one_of({value}, [None])"),
+        Type::Bool | Type::Str => format!("expect({value}, {ty})"),
+        Type::Int => format!("whole({value})"),
+        Type::Float => format!("expect({value}, int, float)"),
+        Type::Choice(choices) => format!("one_of({value}, {})", texts(choices)),
+        Type::List(item) if item.is_any() => format!("expect({value}, list)"),
+        Type::List(item) => {
+            let each = format!("_it{depth}");
+            format!("[{} for {each} in expect({value}, list)]", conformed(&each, item, depth + 1))
+        }
+        Type::Record(fields) => {
+            let field = |(name, ty): &(String, Type)| {
+                let key = quoted(name);
+                let read = if matches!(ty, Type::Optional(_)) {
+                    format!("{value}.get({key})")
+                } else {
+                    format!("{value}[{key}]")
+                };
+                format!(", {key}: {}", conformed(&read, ty, depth))
+            };
+            format!("{{**expect({value}, dict){}}}", String::from_iter(fields.iter().map(field)))
+        }
+        Type::Optional(inner) => format!("(None if {value} is None else {})", conformed(value, inner, depth)),
+    }
+}
+
+fn texts(choices: &[String]) -> String {
+    literal(&Value::list(choices.iter().map(|choice| choice.as_str().into())))
 }
 
 /// The steps of a query made of names, indices and `*`, with `None` for the last.
@@ -133,9 +174,7 @@ impl Translator<'_, '_> {
                 separator.operand(),
                 list.operand()
             )),
-            (Op::Admit(ty), [value]) => {
-                Written::atom(format!("admitted({}, {}, \"value\")", value.text, shape(ty)))
-            }
+            (Op::Admit(ty), [value]) => Written::atom(admitted(&value.operand(), ty)),
             (Op::Range, _) => Written::atom(format!("list({})", call("range").text)),
             (Op::Bool, _) => call("bool"),
             (Op::Len, _) => call("len"),

@@ -45,7 +45,7 @@ pub(super) fn model_loop(chain: &mut Chain) {
     chain.then(nodes::keep(&[&answer], &kept), "parse");
     let program = format!(
         r#"try:
-    calls = parsed(elitea_state["{kept}"][0])
+    calls = loaded(elitea_state["{kept}"][0])
     changes = {{"{items}": [dict(call) for call in ([calls] if isinstance(calls, dict) else calls)], "{failure}": ""}}
 except Exception as problem:
     changes = {{"{failure}": f"the model gave no list of calls: {{problem}}"}}
