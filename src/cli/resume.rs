@@ -45,7 +45,7 @@ pub fn main(Arguments { file, answer: answers, local, running }: Arguments) -> R
         start.machine.set_step_limit(limit);
     }
     let path = checkpoint.path().to_owned();
-    let mut journal = Journal::resumed(checkpoint, entries);
+    let mut journal = Journal::resumed(Some(checkpoint), entries);
     if local {
         journal.detach().map_err(|why| unwritable(&path, &why))?;
     }

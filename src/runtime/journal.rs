@@ -40,8 +40,8 @@ struct Past {
 
 impl Journal {
     /// Goes on from the entries of a checkpoint.
-    pub fn resumed(checkpoint: Checkpoint, entries: Vec<Entry>) -> Self {
-        let mut journal = Self { checkpoint: Some(checkpoint), ..Self::default() };
+    pub fn resumed(checkpoint: Option<Checkpoint>, entries: Vec<Entry>) -> Self {
+        let mut journal = Self { checkpoint, ..Self::default() };
         for (place, entry) in entries.into_iter().enumerate() {
             match entry {
                 Entry::Finished { digest, outcome } => {

@@ -9,6 +9,7 @@ use miette::{IntoDiagnostic, Result, WrapErr, miette};
 use super::flags::{Format, Running};
 use super::trace::{self, Trace};
 use super::{ending, setup};
+use crate::cli::output;
 use crate::ir::Value;
 use crate::machine::Run;
 use crate::project::files;
@@ -26,6 +27,7 @@ pub struct Session<'a> {
     interrupt: Interrupt,
     /// For a scripted run, the `$options` of its replies.
     scripted_options: Option<Value>,
+    answers: Vec<String>,
 }
 
 impl<'a> Session<'a> {
@@ -35,34 +37,41 @@ impl<'a> Session<'a> {
             .map_err(|why| miette!(help = "set inputs with `--input`", "{why}"))?;
         flags.verify_record(file)?;
         let interrupt = Interrupt::on_signal().into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
-        Ok(Self { start, run, journal, file, flags, interrupt, scripted_options: None })
+        Ok(Self { start, run, journal, file, flags, interrupt, scripted_options: None, answers: Vec::new() })
     }
 
     /// With no `script`, it makes real calls.
     pub fn go(mut self, mut script: Option<Replies>, answers: Vec<String>) -> Result<ExitCode> {
+        self.answers = answers;
         if let Some(replies) = &mut script {
             replies.skip(self.journal.spent_replies());
             self.scripted_options = Some(replies.options.clone());
         }
         let attached_at = self.journal.attached().map(|attached| attached.place.address.clone());
         match (self.flags.temporal.clone().or(attached_at), script) {
-            (Some(address), script) => self.on_temporal(&address, script, answers),
-            (None, Some(replies)) => self.scripted(replies, answers),
-            (None, None) => self.live(answers),
+            (Some(address), script) => self.on_temporal(&address, script),
+            (None, Some(replies)) => self.scripted(replies),
+            (None, None) => self.live(),
         }
     }
 
-    fn scripted(self, replies: Replies, answers: Vec<String>) -> Result<ExitCode> {
+    fn scripted(self, replies: Replies) -> Result<ExitCode> {
         let sandbox = setup::sandbox(self.flags.python.clone());
-        let world = Scripted::new(&self.start.machine, replies, answers, sandbox, self.interrupt.clone());
+        let world = Scripted::new(
+            &self.start.machine,
+            replies,
+            self.answers.clone(),
+            sandbox,
+            self.interrupt.clone(),
+        );
         self.drive(&mut world.into_diagnostic()?)
     }
 
-    fn live(self, answers: Vec<String>) -> Result<ExitCode> {
+    fn live(self) -> Result<ExitCode> {
         let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
         let services =
             setup::services(setup::settings_for(self.file, &self.flags.reading)?, self.flags.python.clone());
-        let person = Person::new(answers, Some(trace::prompt));
+        let person = Person::new(self.answers.clone(), Some(trace::prompt));
         let status = match runtime.block_on(interrupt.unless(services.prepare(machine))) {
             Some(Ok(())) => self.drive(&mut Live::new(machine, &services, &person, &runtime, &interrupt)),
             Some(Err(halt)) => Err(ending::halted(&halt)),
@@ -73,18 +82,12 @@ impl<'a> Session<'a> {
     }
 
     #[cfg(not(feature = "temporal"))]
-    fn on_temporal(self, _: &str, _: Option<Replies>, _: Vec<String>) -> Result<ExitCode> {
+    fn on_temporal(self, _: &str, _: Option<Replies>) -> Result<ExitCode> {
         Err(setup::without_temporal())
     }
 
     #[cfg(feature = "temporal")]
-    fn on_temporal(
-        mut self,
-        address: &str,
-        script: Option<Replies>,
-        answers: Vec<String>,
-    ) -> Result<ExitCode> {
-        use crate::cli::output;
+    fn on_temporal(mut self, address: &str, script: Option<Replies>) -> Result<ExitCode> {
         use crate::runtime::temporal::{self, Follower};
 
         let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
@@ -97,13 +100,13 @@ impl<'a> Session<'a> {
         if !self.flags.quiet {
             output::tell(format!("on Temporal as the workflow {}\n", attached.place.workflow.escape_debug()));
         }
-        let person = Person::new(answers, script.is_none().then_some(trace::prompt));
+        let person = Person::new(self.answers.clone(), script.is_none().then_some(trace::prompt));
         let (waiting, place) = ((&runtime, &interrupt), (client, attached));
         self.drive(&mut Follower::new(waiting, place, machine, script, &person, output::tell_warning))
     }
 
     fn drive(self, world: &mut dyn World) -> Result<ExitCode> {
-        let Self { start, run, mut journal, file, flags, interrupt, scripted_options } = self;
+        let Self { start, run, mut journal, file, flags, interrupt, scripted_options, answers } = self;
         let (machine, is_scripted) = (&start.machine, scripted_options.is_some());
         if let (Some(path), None) = (&flags.checkpoint, journal.checkpoint()) {
             journal.save_as(path, start).map_err(|why| ending::unwritable(path, &why))?;
@@ -119,6 +122,9 @@ impl<'a> Session<'a> {
             Driver { machine, world, journal: &mut journal, watcher: &mut watcher, interrupt, keeps_history };
         let mut stopped = driver.drive(run);
         let tally = trace.finish();
+        for unused in answers.iter().skip(tally.answers) {
+            output::tell_warning(&format!("no question took the answer `{unused}`"));
+        }
 
         let is_unfinished = stopped.report.status != Status::Done || stopped.to_repeat > 0;
         let is_worth_keeping = stopped.report.status == Status::Paused

@@ -4,6 +4,7 @@ use std::fmt::Write;
 use std::io::{self, IsTerminal};
 
 use indicatif::{ProgressBar, ProgressStyle};
+use rustc_hash::FxHashMap;
 
 use crate::cli::output;
 use crate::diagnostic::words;
@@ -30,6 +31,8 @@ pub struct Trace<'a> {
     /// How many more lines a terminal gets; `None` for a pipe or file, which gets all.
     lines_left: Option<usize>,
     open_questions: usize,
+    /// For each loop, since it last started.
+    items_ended: FxHashMap<Option<SiteId>, usize>,
     progress: Option<ProgressBar>,
     tally: Tally,
 }
@@ -37,6 +40,8 @@ pub struct Trace<'a> {
 /// What a run has done, counting what a checkpoint replays.
 #[derive(Clone, Debug, Default)]
 pub struct Tally {
+    /// The questions that were answered in this process.
+    pub answers: usize,
     visits: u64,
     items: u64,
     items_ended: u64,
@@ -63,6 +68,7 @@ impl<'a> Trace<'a> {
             is_quiet,
             lines_left: io::stderr().is_terminal().then_some(LINES_ON_A_TERMINAL),
             open_questions: 0,
+            items_ended: FxHashMap::default(),
             progress: None,
             tally: Tally::default(),
         }
@@ -88,8 +94,10 @@ impl<'a> Trace<'a> {
             }
             Effect::ItemsStarted { site, count } => self.say(*site, &words::count(*count, "item")),
             Effect::ItemEnded { site, index, count, failure: None } => {
-                self.say(*site, &format!("item {index} is done ({} of {count})", index + 1));
+                let ended = self.items_ended[site].min(*count);
+                self.say(*site, &format!("item {index} is done ({ended} of {count})"));
             }
+            Effect::Rejected(_) => self.say(None, "the reply is not of its declared type"),
             _ => {}
         }
     }
@@ -197,8 +205,14 @@ impl Watcher for Trace<'_> {
     fn effect(&mut self, effect: &Effect, is_past: bool) {
         match effect {
             Effect::Visit(_) => self.tally.visits += 1,
-            Effect::ItemsStarted { count, .. } => self.tally.items += *count as u64,
-            Effect::ItemEnded { .. } => self.tally.items_ended += 1,
+            Effect::ItemsStarted { site, count } => {
+                self.tally.items += *count as u64;
+                self.items_ended.insert(*site, 0);
+            }
+            Effect::ItemEnded { site, .. } => {
+                self.tally.items_ended += 1;
+                *self.items_ended.entry(*site).or_default() += 1;
+            }
             Effect::Call(request) if *request.callee(self.machine) == Callee::Person => {
                 self.open_questions += 1
             }
@@ -220,7 +234,10 @@ impl Watcher for Trace<'_> {
         let callee = request.callee(self.machine);
         match *callee {
             Callee::Model(_) => self.tally.model_calls += 1,
-            Callee::Person => self.open_questions -= 1,
+            Callee::Person => {
+                self.open_questions -= 1;
+                self.tally.answers += usize::from(!is_past);
+            }
             Callee::Code(_) => {}
             _ => self.tally.other_calls += 1,
         }

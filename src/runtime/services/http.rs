@@ -76,7 +76,7 @@ fn request(arguments: &Value) -> Result<Request, String> {
             headers.as_record().ok_or_else(|| format!("`headers` is {}, not a record", headers.kind()))?;
         for (name, value) in headers.iter().filter(|(_, value)| !matches!(value, Value::Unset | Value::Null))
         {
-            let value = HeaderValue::from_str(&value.text_or_json()).map_err(|_| {
+            let value = HeaderValue::from_bytes(value.text_or_json().as_bytes()).map_err(|_| {
                 format!("the header `{name}` holds a line break or another control character")
             })?;
             request.headers_mut().append(header_name(name)?, value);

@@ -33,6 +33,7 @@ impl Web {
             let builder = Client::builder()
                 .user_agent(concat!("wfc/", env!("CARGO_PKG_VERSION")))
                 .redirect(within_origin)
+                .referer(false)
                 .retry(reqwest::retry::never());
             if is_secure { builder } else { builder.tls_certs_only([]) }.build().map_err(|why| cause(&why))
         };

@@ -23,10 +23,11 @@ pub fn value(tool: &Tool, result: CallToolResult, wanted: &Type) -> Result<Value
     let structured = result.structured_content.as_ref().map(to_value);
     let unwrapped =
         structured.as_ref().filter(|_| wraps(tool)).and_then(|fields| fields.get(WRAPPER)).cloned();
+    let nothing = blocks.is_empty().then_some(Value::Null);
     let is_text = blocks.iter().all(|block| block.as_str().is_some());
     let item = if let Type::List(item) = wanted { item } else { &Type::Any };
     let items = Value::list(blocks.into_iter().map(|block| item.admit(block.clone()).unwrap_or(block)));
-    let forms = [unwrapped, structured, is_text.then(|| text.into()), Some(items)];
+    let forms = [unwrapped, structured, nothing, is_text.then(|| text.into()), Some(items)];
     let admitted = forms.iter().flatten().find(|&form| wanted.admit(form.clone()).is_ok());
     Ok(admitted.or(forms.iter().flatten().next()).cloned().unwrap_or_default())
 }
