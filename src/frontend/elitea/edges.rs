@@ -11,6 +11,9 @@ use crate::ir::op::pipeline::{Chooser, END};
 use crate::ir::{Action, Case, Exit, Expr};
 use crate::source::Span;
 
+/// A help lists the ids of at most this many nodes.
+const MOST_LISTED: usize = 8;
+
 /// A place that names a node.
 #[derive(Clone, Copy)]
 pub(super) struct Place<'a> {
@@ -83,6 +86,7 @@ impl<'a> Lowering<'a> {
                 finding.severity(Severity::Note).help("write `END`").fix(change(END))
             }
             Some(meant) => finding.help(format!("did you mean `{meant}`?")).fix(change(meant)),
+            None if self.steps.len() > MOST_LISTED => finding.help("name one of the nodes, or `END`"),
             None => finding.help(format!("name one of the nodes: {}", words::names(ids, "or"))),
         }
     }
@@ -140,6 +144,9 @@ impl<'a> Lowering<'a> {
 
     /// Notes a node with no way out, where nothing leads to the node after it.
     pub fn check_loose_ends(&mut self, entry: Target) {
+        if self.workflow.is_incomplete {
+            return;
+        }
         let reached: FxHashSet<_> =
             self.steps.iter().flat_map(|step| step.successors.iter().copied()).collect();
         for next in 1..self.steps.len() {

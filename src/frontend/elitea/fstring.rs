@@ -39,6 +39,9 @@ pub(super) fn strict(template: &str, mut given: impl FnMut(&str) -> Option<Given
                 let sample = || Value::from(" ".repeat(1000));
                 match (field.is_bare(), is_text) {
                     (true, _) => value,
+                    (false, false) if field.path.starts_with('.') => {
+                        return Strict::Raises(range, format!("`{}` has keys, not attributes", field.name));
+                    }
                     (false, false) => Expr::op(PipelineOp::Format(written.into()), [value]),
                     (false, true) if field.render(&sample()).is_err() => {
                         return Strict::Raises(
@@ -58,7 +61,8 @@ pub(super) fn strict(template: &str, mut given: impl FnMut(&str) -> Option<Given
 
 fn joined(parts: Vec<Expr>) -> Expr {
     let texts = parts.iter().map(|part| part.as_constant()?.as_str());
-    texts.collect::<Option<String>>().map_or_else(|| Expr::op(Op::Text, parts.clone()), Expr::constant)
+    let constant = texts.collect::<Option<String>>();
+    constant.map_or_else(|| Expr::op(Op::Text, parts), Expr::constant)
 }
 
 /// Each `{word…`, as the range of the word and the text after it.
@@ -161,7 +165,14 @@ impl<'a> Lowering<'a> {
         self.mention_fields(written, text, listed);
         let snippet = written.snippet();
         match outcome {
-            Strict::Done(value) => value.or_if_failing(Expr::constant(text)),
+            // A missing key is caught, and an index past the end is not.
+            Strict::Done(value) if text.split('[').skip(1).any(|key| key.starts_with(char::is_alphabetic)) => {
+                value.or_if_failing(Expr::constant(text))
+            }
+            Strict::Done(value) => value,
+            Strict::Unknown(range) if text[range.start + 1..].starts_with(|first: char| first.is_ascii_digit() || first == '}') => {
+                self.raising(&snippet, range, "this names no variable")
+            }
             Strict::Raises(range, why) => self.raising(&snippet, range, &why),
             Strict::Unknown(range) => {
                 if !substitutions(text).any(|each| each.contains(&range.start)) {
@@ -257,14 +268,15 @@ impl<'a> Lowering<'a> {
         if !is_loose {
             self.mention_fields(written, text, &is_listed);
         }
-        if let Some(finding) = self.jinja_in(&snippet, text, is_loose).filter(|_| !is_code) {
-            return self.report(finding);
-        }
+        
         if let Strict::Raises(range, why) = outcome {
             self.raising(&snippet, range.clone(), why);
             return;
         }
-        for (word, rest) in openings(text) {
+        if let Some(finding) = self.jinja_in(&snippet, text, is_loose).filter(|_| !is_code) {
+            return self.report(finding);
+        }
+for (word, rest) in openings(text) {
             let (name, span) = (&written.text()[word.clone()], snippet.span(word.clone()));
             let (exists, is_doubled) = (self.state.exists(name), text[..word.start].ends_with("{{"));
             let bad = |message: String| Finding::new(Rule::BadTemplate, span, message);
@@ -329,7 +341,7 @@ impl<'a> Lowering<'a> {
                 }
             };
             let closing = if is_tag { "%}" } else { "}}" };
-            is_jinja.then(|| inner.find(closing)).flatten().map(|length| at..at + length + 4)
+            is_jinja.then(|| at..at + inner.find(closing).map_or(2, |length| length + 4))
         })?;
         let finding = Finding::new(
             Rule::BadTemplate,

@@ -18,16 +18,15 @@ impl<'a> Lowering<'a> {
         for name in branching.named() {
             places.entry(clean(name.text())).or_insert((name.text(), Vec::new())).1.push(name.into());
         }
-        let mut strays = Vec::new();
+        let (mut strays, mut seen) = (Vec::new(), IndexSet::new());
         for outcome in &branching.outcomes {
             let Some(text) = outcome.as_str().map(str::trim).filter(|text| !text.is_empty()) else {
                 continue;
             };
             let place = Place { host: template, span: outcome.text.span };
             match places.get_mut(&clean(text)) {
-                _ if self.is_joined(outcome) => {}
-                Some((_, all)) if !all.iter().any(|each| each.span == place.span) => all.push(place),
-                Some(_) => {}
+                _ if self.is_joined(outcome) || !seen.insert(place.span) => {}
+                Some((_, all)) => all.push(place),
                 None => strays.push((text, place)),
             }
         }
@@ -50,15 +49,12 @@ impl<'a> Lowering<'a> {
     fn check_is_honoured(&mut self, branching: &Branching, name: &str, place: Place) {
         let (routes, cleaned) = (&branching.routes, clean(name));
         let is_default = place.span == branching.default.inner_span() && branching.default.str().is_some();
-        let taken = routes.target(if is_default { "\u{1}no such name" } else { name });
+        let taken = if is_default { routes.fallback() } else { routes.target(name) };
         let Target::Step(position) = self.resolve(&cleaned) else { return };
-        let effect = match self.resolve(&taken) {
-            Target::Step(other) if other == position => return,
-            Target::Step(other) => format!("goes to `{}`", self.steps[other].id),
-            _ => "ends".into(),
-        };
+        if self.resolve(&taken) == Target::Step(position) { return; }
+        let effect = self.effect_of(self.resolve(&taken));
         let finding = if cleaned.contains(END) && routes.chooser != Chooser::InlineDecision {
-            let lower = name.replace(END, "End");
+            let lower = name.to_lowercase();
             Finding::new(
                 Rule::EndInRouteName,
                 place.span,
@@ -91,20 +87,17 @@ impl<'a> Lowering<'a> {
     fn check_stray(&mut self, branching: &Branching<'a>, text: &str, place: Place) -> Option<&'a str> {
         let (routes, key) = (&branching.routes, branching.key);
         let taken = self.resolve(&routes.target(text));
-        let is_open = routes.chooser == Chooser::InlineCondition && routes.listed.is_empty();
+        
         let is_prose = branching.outcomes.len() == 1
             && !text.chars().all(|each| each.is_alphanumeric() || "_-. ".contains(each));
-        if is_open && !is_prose && !text.contains(END) {
+        if routes.is_open() && !is_prose && !text.contains(END) {
             self.check_target(text, &[place], "so the run ends there without an error");
             return None;
         }
         if text == END && taken == Target::Finish || has_substitution(text) {
             return None;
         }
-        let effect = match taken {
-            Target::Step(position) => format!("goes to `{}`", self.steps[position].id),
-            _ => "ends".into(),
-        };
+        let effect = self.effect_of(taken);
         let meant = words::closest(text, names(branching.list));
         let is_node = self.resolve(&clean(text)) != Target::Finish;
         let finding = Finding::new(
@@ -123,7 +116,7 @@ impl<'a> Lowering<'a> {
                 message: format!("the run {effect} instead of going to `{text}`"),
                 ..finding
             }
-            .help(format!("rename the node, such as to `{}`", text.replace(END, "End"))),
+            .help(format!("rename the node, such as to `{}`", text.to_lowercase())),
             // The list has the slip, which is reported there.
             Some(meant) if is_node && self.resolve(&clean(meant)) == Target::Finish => return Some(meant),
             _ if is_node || text == END => {
@@ -145,6 +138,13 @@ impl<'a> Lowering<'a> {
         meant.filter(|_| !is_node)
     }
 
+    fn effect_of(&self, target: Target) -> String {
+        match target {
+            Target::Step(position) => format!("goes to `{}`", self.steps[position].id),
+            _ => "ends".into(),
+        }
+    }
+
     fn check_are_yielded(&mut self, branching: &Branching, meant: &IndexSet<&str>) {
         let texts = || {
             branching
@@ -155,22 +155,23 @@ impl<'a> Lowering<'a> {
                 .filter(|text| !text.is_empty())
         };
         let yielded: IndexSet<_> = texts().map(clean).chain([clean(&branching.routes.default)]).collect();
+        let label = match texts().collect::<IndexSet<_>>() {
+            given if given.is_empty() => "the condition gives no name".into(),
+            given => format!("the condition gives only {}", words::names(given, "and")),
+        };
         for route in branching.list.items() {
             let name = route.text();
             if !yielded.contains(&clean(name))
                 && !meant.contains(name)
                 && self.resolve(&clean(name)) != Target::Finish
             {
-                let label = match texts().collect::<IndexSet<_>>() {
-                    given if given.is_empty() => "the condition gives no name".into(),
-                    given => format!("the condition gives only {}", words::names(given, "and")),
-                };
+                
                 let finding = Finding::new(
                     Rule::UnreachableRoute,
                     route.span(),
                     format!("the route to `{name}` is never taken"),
                 )
-                .label(label)
+                .label(&label)
                 .help(format!("add a branch that gives `{name}`, or take it out of `{}`", branching.key));
                 self.report(finding);
             }

@@ -160,10 +160,10 @@ impl<'a> Lowering<'a> {
             .record_choice(routes, || Expr::op(PipelineOp::Choice(routes.clone().into()), [text.clone()]));
         let target = Expr::op(PipelineOp::Target(routes.clone().into()), [text]).at(span);
         self.assign([Statement::Set(picked, target)].into_iter().chain(choice).collect());
-        let is_open = routes.chooser == Chooser::InlineCondition && routes.listed.is_empty();
+        let is_open = routes.is_open();
         let default = clean(&routes.default);
         let otherwise =
-            if is_open || branching.call.is_some() { Target::Finish } else { self.resolve(&default) };
+            if is_open || branching.call.is_some() { Target::Finish } else { self.resolve(&routes.fallback()) };
         let mut named: IndexMap<_, _> =
             branching.named().map(|name| (clean(name.text()), Some(name.span()))).collect();
         if is_open {

@@ -138,7 +138,7 @@ impl<'a> Lowering<'a> {
             let Some(read) = in_step.iter().find(|mention| mention.how.is_read()) else { continue };
             let leak = self.mentions.item_fields.get(name).filter(|_| write.is_none());
             let finding = match (&read.how, leak) {
-                (_, Some(&(position, field))) if position != read.step => {
+                (_, Some(&(position, field))) if !self.is_in_item_mapping(read) => {
                     self.leak(name, read, position, field)
                 }
                 (Use::Placeholder(finding), _) if write.is_none() => (**finding).clone(),
@@ -198,8 +198,7 @@ impl<'a> Lowering<'a> {
                     .help(format!("did you mean `{meant}`?"))
                     .fix(Fix::of_edits(format!("change it to `{meant}`"), edits))
             }
-            None if step.kind == StepKind::LoopFromTool
-                && step.node.at("variables_mapping").span().covers(read.span) =>
+            None if self.is_in_item_mapping(read) =>
             {
                 let mut entries = step.node.at("variables_mapping").entries().map(|(_, entry)| entry);
                 let entry =
@@ -214,6 +213,12 @@ impl<'a> Lowering<'a> {
                 .help(format!("declare `{name}` in `state`; until then the fallback always holds")),
             None => finding.help(format!("declare `{name}` in `state`, and have a node write it")),
         }
+    }
+
+    fn is_in_item_mapping(&self, read: &Mention) -> bool {
+        let step = &self.steps[read.step];
+        let mapping = step.node.get("variables_mapping").filter(|_| step.kind == StepKind::LoopFromTool);
+        mapping.is_some_and(|mapping| mapping.span().covers(read.span))
     }
 
     fn declaration(&self, name: &str) -> Option<Fix> {

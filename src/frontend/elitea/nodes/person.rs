@@ -144,7 +144,7 @@ impl<'a> Lowering<'a> {
             "fstring" => self.question_fstring(value, input),
             _ => {
                 self.check_fixed_text(value, written.at("type"));
-                Expr::constant(value.text())
+                Expr::constant(if value.is_null() { "".into() } else { value.to_value() })
             }
         }
     }

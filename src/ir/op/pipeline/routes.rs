@@ -45,29 +45,48 @@ pub struct Routes {
 impl Routes {
     /// What the node itself picks, before its edge has a say.
     pub fn choice(&self, text: &str) -> String {
-        let name = clean(text);
+        let name = if self.chooser == Chooser::Router && text.contains(END) { END.into() } else { clean(text) };
         match self.chooser {
             Chooser::InlineCondition => text.into(),
-            Chooser::Router => {
-                let name = if text.contains(END) { END.into() } else { name };
-                let is_listed = self.listed.contains(&*name);
-                if is_listed { name } else { clean(&self.default) }.into()
-            }
-            _ if self.offered.contains(&*name) => name.into(),
+            Chooser::Router if self.listed.contains(&*name) => name.into(),
+            Chooser::Decision | Chooser::InlineDecision if self.offered.contains(&*name) => name.into(),
+            _ => self.default_choice(),
+        }
+    }
+
+    /// The id to which a text leads. One that no node has ends the run, as `END` does.
+    pub fn target(&self, text: &str) -> String {
+        self.follow(self.choice(text))
+    }
+
+    /// The id to which a text leads that is none of the names.
+    pub fn fallback(&self) -> String {
+        match self.chooser {
+            Chooser::InlineCondition => self.default_choice(),
+            _ => self.follow(self.default_choice()),
+        }
+    }
+
+    /// Whether any text is taken as the id to go to.
+    pub fn is_open(&self) -> bool {
+        self.chooser == Chooser::InlineCondition && self.listed.is_empty()
+    }
+
+    fn default_choice(&self) -> String {
+        match self.chooser {
+            Chooser::Router | Chooser::InlineCondition => clean(&self.default).into(),
             _ if self.default == END => STOP.into(),
             _ => self.default.clone(),
         }
     }
 
-    /// A name that no node has ends the run, as `END` does.
-    pub fn target(&self, text: &str) -> String {
-        let choice = self.choice(text);
+    fn follow(&self, choice: String) -> String {
         if self.chooser == Chooser::InlineDecision {
             return choice;
         }
         let name = if choice.contains(END) || choice == STOP { END.into() } else { clean(&choice) };
-        if self.listed.is_empty() || self.listed.contains(&*name) { name } else { clean(&self.default) }
-            .into()
+        let is_allowed = self.listed.is_empty() || self.listed.contains(&*name);
+        if is_allowed { name } else { clean(&self.default) }.into()
     }
 }
 
