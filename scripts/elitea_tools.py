@@ -31,7 +31,7 @@ def installed_tools() -> Iterator[Tool]:
         try:
             settings = toolkit.toolkit_config_schema().model_json_schema()
             schemas = settings["properties"]["selected_tools"]["args_schemas"]
-        except Exception as error:  # Some toolkits list their tools only once they are connected.
+        except (AttributeError, KeyError) as error:  # Some toolkits list their tools only once they are connected.
             print(f"skipped {name}: {error!r}", file=sys.stderr)
             continue
         for tool, schema in schemas.items():

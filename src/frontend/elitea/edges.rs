@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
         }
         if has_substitution(name) {
             self.workflow.is_incomplete = true;
-        } else if !matches!(&*clean(name), END | "__end__") {
+        } else if !name.is_empty() && !matches!(&*clean(name), END | "__end__") {
             let finding = self.unknown_target(name, places, effect);
             self.report(finding);
         }

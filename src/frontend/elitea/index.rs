@@ -5,6 +5,8 @@ use super::lowering::Lowering;
 use super::step::{KINDS, StepKind};
 use crate::frontend::index::{Index, Offer, OfferKind, Symbol, SymbolKind};
 use crate::frontend::tree::Node;
+use super::state::TYPES;
+use super::mapping::ENTRY_TYPES;
 
 impl Lowering<'_> {
     pub fn fill_index(&self, index: &mut Index) {
@@ -24,7 +26,7 @@ impl Lowering<'_> {
                 scope,
                 references,
             });
-            index.offers.extend(words_at(declaration.body.get("type"), super::state::TYPES));
+            index.offers.extend(words_at(declaration.body.get("type"), TYPES));
         }
         for step in &self.steps {
             index.symbols.push(Symbol {
@@ -45,7 +47,7 @@ impl Lowering<'_> {
                     absent_keys(mapping, step.parameters.iter().map(String::as_str), OfferKind::Parameter);
                 index.offers.push(Offer { span: key.span().to(mapping.span()), ..offer });
                 let types = mapping.entries().map(|(_, entry)| entry.get("type"));
-                index.offers.extend(types.filter_map(|ty| words_at(ty, super::mapping::ENTRY_TYPES)));
+                index.offers.extend(types.filter_map(|ty| words_at(ty, ENTRY_TYPES)));
             }
         }
         index.offers.push(absent_keys(root, TOP_KEYS, OfferKind::Key));

@@ -1,10 +1,11 @@
-//! Keys that the platform does not read, and lists that are not lists.
+//! Keys that the platform does not read.
 
 use super::lowering::{Lowering, suggest};
 use super::step::{StepKind, WAYS_OUT};
-use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
-use crate::frontend::tree::{Kind, Node};
+use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::END;
+use super::edges::inline_targets;
 
 pub(super) const TOP_KEYS: [&str; 5] =
     ["entry_point", "state", "nodes", "interrupt_before", "interrupt_after"];
@@ -40,11 +41,8 @@ impl Lowering<'_> {
         let known = kind.keys();
         for (key, value) in node.entries() {
             // The editor writes empty values for keys that a type has no use for.
-            if !known.clone().any(|each| each == key.text()) && value.is_truthy() {
-                if let Some(finding) = self.unread_key(key, value) {
-                    self.report(finding);
-                }
-            }
+            let is_unread = !known.clone().any(|each| each == key.text()) && value.is_truthy();
+if is_unread && let Some(finding) = self.unread_key(key, value) { self.report(finding); }
         }
         if let Some((used, _)) = self.step().way_out().filter(|_| kind.is_ordinary()) {
             let ways = WAYS_OUT.iter().filter_map(|key| node.entry(key));
@@ -52,7 +50,7 @@ impl Lowering<'_> {
                 let effect = format!("because the node leaves by its `{}`", used.text());
                 let finding = ignored(key, &effect).related(used.span(), "this comes first");
                 self.report(finding.help(format!("delete `{}` or `{}`", used.text(), key.text())));
-                self.keep_reachable(super::edges::inline_targets(value));
+                self.keep_reachable(inline_targets(value));
             }
         }
     }
@@ -83,7 +81,7 @@ impl Lowering<'_> {
                 harmless("and the node's own routes decide")
             }
             "transition" | "decision" | "condition" => {
-                self.keep_reachable(value.str().into_iter().chain(super::edges::inline_targets(value)));
+                self.keep_reachable(value.str().into_iter().chain(inline_targets(value)));
                 ignored(key, &format!("because a {} node picks its own way", node.at("type").text()))
                     .help("delete it")
             }
@@ -121,38 +119,5 @@ impl Lowering<'_> {
         let named =
             routes.items().chain(routes.entries().map(|(_, to)| to)).chain(self.field("nodes").items());
         named.chain([self.field("default_output")]).any(|each| each.text() == target)
-    }
-
-    /// Most node types have Pydantic check their lists. The others go through a lone name letter by letter.
-    pub fn check_lists(&mut self) {
-        let (node, kind) = (self.step().node, self.step().kind);
-        let is_lax = matches!(kind, StepKind::Modifier | StepKind::Hitl | StepKind::Decision);
-        for name in ["input", "output", "variables_to_clean"] {
-            let Some((key, list)) = node.entry(name).filter(|_| kind.keys().any(|each| each == name)) else {
-                continue;
-            };
-            let needs_list = name == "output" && matches!(kind, StepKind::Llm | StepKind::Agent);
-            let odd = list.items().find(|item| item.str().is_none());
-            if list.is_list() && (odd.is_none() || is_lax) || list.kind() == Kind::Null && !needs_list {
-                continue;
-            }
-            let edit = list.str().and_then(|only| list.replace_source(&format!("[{}]", list.quote(only))));
-            let help = format!("write a list of names, as in `{name}: [{}]`", list.str().unwrap_or("a, b"));
-            let finding = match (is_lax, name) {
-                (true, "output") => Finding::new(
-                    Rule::LostOutput,
-                    list.span(),
-                    "`output` is not a list, so nothing is written",
-                ),
-                (true, _) => ignored(key, "because it is not a list"),
-                _ => Finding::new(
-                    Rule::InvalidNode,
-                    odd.unwrap_or(list).span(),
-                    format!("`{name}` is not a list of names"),
-                ),
-            };
-            let finding = finding.help(help).fix(Fix::of_edits("make it a list", [edit]));
-            if is_lax { self.report(finding) } else { self.refuse(finding) }
-        }
     }
 }

@@ -4,7 +4,7 @@ use ruff_python_ast::{Expr, Number, UnaryOp};
 
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Op, Value};
+use crate::ir::{Record, Op, Value};
 
 /// Keeps the nesting of any literal within the parser's stack.
 const MAX_NESTING_SIGNS: usize = 5_000;
@@ -39,7 +39,7 @@ fn convert(expr: &Expr) -> Option<Value> {
             let fields = all.items.iter().map(|item| {
                 Some((convert(item.key.as_ref()?)?.python_text().into_owned(), convert(&item.value)?))
             });
-            fields.collect::<Option<crate::ir::Record>>().map(Value::from)
+            fields.collect::<Option<Record>>().map(Value::from)
         }
         _ => None,
     }

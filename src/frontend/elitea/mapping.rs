@@ -2,11 +2,11 @@
 
 use super::literal;
 use super::lowering::{Lowering, failing, first_set, opaque, suggest};
-use super::step::StepKind;
+use super::step::{StepKind, has_substitution};
 use super::variables::Use;
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Argument, Expr, ExprKind, Op, Signature, Statement, Type};
+use crate::ir::{Signature, Statement, Argument, Type, ExprKind, Expr, Kinds, Op};
 
 pub(super) const ENTRY_TYPES: [&str; 3] = ["fixed", "variable", "fstring"];
 
@@ -110,7 +110,7 @@ impl<'a> Lowering<'a> {
 
     fn fixed(&mut self, kind: Node<'a>, value: Node<'a>, purpose: Purpose) -> Expr {
         let wants_text =
-            purpose.ty.is_some_and(|ty| ty.kinds().without(crate::ir::Kinds::NULL) == crate::ir::Kinds::STR);
+            purpose.ty.is_some_and(|ty| ty.kinds().without(Kinds::NULL) == Kinds::STR);
         let is_word = value.kind() == Kind::Bool && purpose.ty.is_none();
         if let Some(finding) = literal::misread(value, wants_text || is_word) {
             self.report(if is_word { finding.severity(Severity::Note) } else { finding });
@@ -146,7 +146,7 @@ impl<'a> Lowering<'a> {
                 words::closest(kind.text(), ENTRY_TYPES).filter(|meant| exists || *meant != "variable");
             self.report(suggest(finding, kind, meant.unwrap_or(guess)));
         }
-        if exists || kind.text() == "variable" && value.is_truthy() && !super::step::has_substitution(name) {
+        if exists || kind.text() == "variable" && value.is_truthy() && !has_substitution(name) {
             self.mention(name, value, value.inner_span(), Use::read("so the value here is empty text"));
         }
         if value.str().is_some() { self.value_or(name, "") } else { opaque(Expr::constant("")) }

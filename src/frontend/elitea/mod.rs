@@ -2,22 +2,27 @@
 
 pub mod catalog;
 mod edges;
+mod failures;
 mod fstring;
 mod history;
 mod index;
 mod keys;
 mod literal;
+mod losses;
 mod lowering;
 mod mapping;
 mod nodes;
 mod pauses;
 mod pipeline;
+mod placeholders;
 mod route_names;
 mod routing;
+mod shapes;
 mod state;
 mod step;
 mod template;
 mod tools;
+mod undeclared;
 mod variables;
 pub mod wrapper;
 

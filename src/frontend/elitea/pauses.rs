@@ -2,12 +2,14 @@
 
 use super::clean;
 use super::edges::inline_targets;
+use super::history::Left;
 use super::lowering::{End, Lowering, Target, failing};
 use super::routing::Branching;
+use super::shapes::not_a_list;
 use super::step::StepKind;
-use crate::diagnostic::{Finding, Fix, Rule};
+use crate::diagnostic::{Finding, Rule};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Action, Argument, Call, Callee, Expr, Listing, NodeId, Statement, Value};
+use crate::ir::{Action, Argument, Call, Callee, Exit, Expr, Listing, NodeId, Op, Statement, Value};
 
 /// The key of the replies to an interrupt.
 const RESUME: &str = "$resume";
@@ -36,17 +38,7 @@ impl<'a> Lowering<'a> {
     fn interrupted(&mut self, key: &str) -> Vec<(Node<'a>, usize)> {
         let list = self.pipeline.root.at(key);
         if !list.is_list() && list.kind() != Kind::Absent {
-            let edit = list.str().and_then(|only| list.replace_source(&format!("[{}]", list.quote(only))));
-            let finding = Finding::new(
-                Rule::InvalidNode,
-                list.span(),
-                format!("`{key}` is {}, not a list", list.kind()),
-            );
-            self.refuse(
-                finding
-                    .help(format!("write `{key}: [id]`, or delete it"))
-                    .fix(Fix::of_edits("make it a list", [edit])),
-            );
+            self.refuse(not_a_list(Rule::InvalidNode, key, list, ""));
         }
         let mut found = Vec::new();
         for written in list.items() {
@@ -97,7 +89,7 @@ impl<'a> Lowering<'a> {
             }
             let node = self.interrupt();
             self.ends.clear();
-            self.jump(End::new(node, crate::ir::Exit::Next).at(end.edge.span), resumed);
+            self.jump(End::new(node, Exit::Next).at(end.edge.span), resumed);
         }
         if let Some(branching) = again.filter(|_| !undecided.is_empty()) {
             self.ends = undecided;
@@ -149,13 +141,9 @@ impl<'a> Lowering<'a> {
             self.temporaries.reply.into(),
             failing("the answer is empty, and a run needs the user's text"),
         ]);
-        let mut statements = vec![Statement::Set(self.state.input(), Expr::op(crate::ir::Op::Text, [text]))];
+        let mut statements = vec![Statement::Set(self.state.input(), Expr::op(Op::Text, [text]))];
         if !self.state.appends_messages {
-            self.put_messages(
-                &mut statements,
-                Expr::constant(Value::list([])),
-                super::history::Left::NOTHING,
-            );
+            self.put_messages(&mut statements, Expr::constant(Value::list([])), Left::NOTHING);
         }
         statements
     }

@@ -1,13 +1,6 @@
 //! A whole pipeline: its list of nodes, its start and its end.
 
-use super::clean;
-use super::lowering::{End, Lowering, Target, first_set, opaque, safe_fix, suggest};
-use super::step::{KINDS, Step, StepKind, names};
-use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
-use crate::frontend::Document;
-use crate::frontend::tree::{self, Kind};
-use crate::ir::op::pipeline::{END, PipelineOp, is_internal};
-use crate::ir::{Action, Case, Exit, Expr, Habits, Node, Op, Site, Statement, Value};
+use crate::ir::op::pipeline::{END};
 
 const DEFAULT_STEP_LIMIT: u64 = 25;
 
@@ -174,7 +167,7 @@ impl<'a> Lowering<'a> {
             self.report_type();
             return self.drop_step();
         }
-        self.check_lists();
+        self.check_shapes();
         if self.lower_node() && self.step().kind.is_ordinary() {
             self.leave();
         }
@@ -235,7 +228,7 @@ impl<'a> Lowering<'a> {
         let is_last = |step: &&Step| {
             !matches!(step.kind, StepKind::Llm | StepKind::Agent | StepKind::Broken)
                 && step.kind.is_ordinary()
-                && super::edges::written_targets(step.node).any(|name| name.trim().eq_ignore_ascii_case(END))
+                && written_targets(step.node).any(|name| name.trim().eq_ignore_ascii_case(END))
         };
         let outputs = self.steps.iter().filter(is_last).flat_map(|step| names(step.node.at("output")));
         let shown = |name: &&str| !is_internal(name);

@@ -51,7 +51,9 @@ impl<'a> Lowering<'a> {
         let is_default = place.span == branching.default.inner_span() && branching.default.str().is_some();
         let taken = if is_default { routes.fallback() } else { routes.target(name) };
         let Target::Step(position) = self.resolve(&cleaned) else { return };
-        if self.resolve(&taken) == Target::Step(position) { return; }
+        if self.resolve(&taken) == Target::Step(position) {
+            return;
+        }
         let effect = self.effect_of(self.resolve(&taken));
         let finding = if cleaned.contains(END) && routes.chooser != Chooser::InlineDecision {
             let lower = name.to_lowercase();
@@ -87,7 +89,7 @@ impl<'a> Lowering<'a> {
     fn check_stray(&mut self, branching: &Branching<'a>, text: &str, place: Place) -> Option<&'a str> {
         let (routes, key) = (&branching.routes, branching.key);
         let taken = self.resolve(&routes.target(text));
-        
+
         let is_prose = branching.outcomes.len() == 1
             && !text.chars().all(|each| each.is_alphanumeric() || "_-. ".contains(each));
         if routes.is_open() && !is_prose && !text.contains(END) {
@@ -165,7 +167,6 @@ impl<'a> Lowering<'a> {
                 && !meant.contains(name)
                 && self.resolve(&clean(name)) != Target::Finish
             {
-                
                 let finding = Finding::new(
                     Rule::UnreachableRoute,
                     route.span(),

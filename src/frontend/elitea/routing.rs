@@ -4,8 +4,10 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::clean;
 use super::lowering::{End, Lowering, Target, equals};
+use super::shapes::not_a_list;
 use super::step::{has_input, names};
 use super::template::Sight;
+use crate::diagnostic::Rule;
 use crate::frontend::jinja::{self, Outcome};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::{Chooser, END, PipelineOp, Routes};
@@ -34,6 +36,9 @@ impl<'a> Lowering<'a> {
         };
         let (template, input) = (block.at(template), block.at(input));
         let mut branching = self.branching(chooser, block, key);
+        if chooser == Chooser::InlineCondition {
+            self.fail_if_empty(block, "condition_input", "[]");
+        }
         let text = self.template(template, block, input, sight);
         branching.outcomes = jinja::outcomes(&text);
         self.check_routes(&branching, template);
@@ -51,6 +56,10 @@ impl<'a> Lowering<'a> {
                 "list the nodes that the model may pick",
             );
         }
+        self.fail_if_empty(block, "description", "''");
+        if chooser == Chooser::InlineDecision {
+            self.fail_if_empty(block, "decisional_inputs", "[]");
+        }
         branching.call = Some(self.decision_call(chooser, block, &branching.routes.offered));
         branching.outcomes =
             vec![Outcome { when: None, text: Expr::op(PipelineOp::Said, [self.temporaries.reply.into()]) }];
@@ -62,14 +71,16 @@ impl<'a> Lowering<'a> {
     fn branching(&mut self, chooser: Chooser, block: Node<'a>, key: &'static str) -> Branching<'a> {
         let (list, default) = (block.at(key), block.at("default_output"));
         if !list.is_list() && list.kind() != Kind::Absent {
-            self.refuse_node(
-                list.span(),
-                format!("`{key}` is {}, not a list", list.kind()),
-                "list the ids of nodes",
-            );
             self.workflow.is_incomplete = true;
+            match chooser == Chooser::Router || list.is_null() {
+                true => self.refuse(not_a_list(Rule::InvalidNode, key, list, "")),
+                false => {
+                    self.report(not_a_list(Rule::InvalidNode, key, list, ", so the default is always taken"))
+                }
+            }
         }
-        for name in list.items().chain(block.get("default_output")) {
+        let is_checked = |name: &Node| chooser != Chooser::InlineDecision || !name.is_null();
+        for name in list.items().chain(block.get("default_output").filter(is_checked)) {
             self.workflow.is_incomplete |= !self.check_is_name(name);
         }
         let cleaned = |list| names(list).map(|name| clean(name).into_owned());
@@ -162,8 +173,11 @@ impl<'a> Lowering<'a> {
         self.assign([Statement::Set(picked, target)].into_iter().chain(choice).collect());
         let is_open = routes.is_open();
         let default = clean(&routes.default);
-        let otherwise =
-            if is_open || branching.call.is_some() { Target::Finish } else { self.resolve(&routes.fallback()) };
+        let otherwise = if is_open || branching.call.is_some() {
+            Target::Finish
+        } else {
+            self.resolve(&routes.fallback())
+        };
         let mut named: IndexMap<_, _> =
             branching.named().map(|name| (clean(name.text()), Some(name.span()))).collect();
         if is_open {

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::literal;
-use super::lowering::Lowering;
+use super::lowering::{opaque, Lowering, first_set};
 use super::step::has_substitution;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
@@ -240,8 +240,8 @@ impl<'a> Lowering<'a> {
             Some(variable) if name == "input" || self.workflow.variable(variable).initial.is_set() => {
                 variable.into()
             }
-            Some(variable) => super::lowering::first_set(variable, Expr::constant(otherwise)),
-            None => super::lowering::opaque(Expr::constant(otherwise)),
+            Some(variable) => first_set(variable, Expr::constant(otherwise)),
+            None => opaque(Expr::constant(otherwise)),
         }
     }
 }

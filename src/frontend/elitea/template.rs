@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::lowering::{Lowering, failing, opaque};
+use super::lowering::{opaque, Lowering, failing, first_set};
 use super::step::{has_substitution, input_names, names};
 use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule};
@@ -102,7 +102,7 @@ impl<'a> Lowering<'a> {
 
     fn last_message(&self) -> Expr {
         let last = Expr::op(Op::Lookup, [self.state.messages().into(), Expr::constant(-1)]);
-        self.unless_plain(super::lowering::first_set(last.lookup("content"), Expr::constant("")))
+        self.unless_plain(first_set(last.lookup("content"), Expr::constant("")))
     }
 
     /// A template that looks at `messages` only by position fails while it is empty.

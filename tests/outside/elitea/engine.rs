@@ -58,8 +58,13 @@ fn difference(case: &Path, keys: &[&str]) -> Option<String> {
         key == "output"
             && expected[key].as_str().is_some_and(|text| text.starts_with("{'status'") || text == "{}")
     };
+    // It also loses its whole state when `messages` is given what is no message.
+    let is_lost =
+        |key| key == "state" && expected["error"].as_str().is_some_and(|error| error.contains("essage"));
     let key = keys.iter().find(|&&key| {
-        !is_bookkeeping(key) && without_wording(&expected[key]) != without_wording(&report[key])
+        !is_bookkeeping(key)
+            && !is_lost(key)
+            && without_wording(&expected[key]) != without_wording(&report[key])
     })?;
     Some(format!(
         "{key} of {}:\n  engine {}\n  wfc    {}",

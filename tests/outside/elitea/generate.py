@@ -185,7 +185,11 @@ class Case:
     def write(self, folder: Path) -> None:
         self.replies["$resume"] = ["go", "stop"]
         folder.mkdir(parents=True)
-        for name, value in [("pipeline.yaml", self.pipeline), ("input.json", self.input), ("replies.json", self.replies)]:
+        for name, value in [
+            ("pipeline.yaml", self.pipeline),
+            ("input.json", self.input),
+            ("replies.json", self.replies),
+        ]:
             (folder / name).write_text(json.dumps(value, ensure_ascii=False), "utf-8")
 
 

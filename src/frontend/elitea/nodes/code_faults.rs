@@ -2,12 +2,12 @@
 
 use indexmap::IndexSet;
 
-use super::code::{NO_RESULT, STATE_NAMES};
+use super::code::{STATE_NAMES};
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::elitea::lowering::{Lowering, safe_fix};
 use crate::frontend::elitea::step::{has_input, names};
 use crate::frontend::elitea::variables::Use;
-use crate::frontend::python::Program;
+use crate::frontend::python::{Program, ResultKey};
 use crate::frontend::tree::Node;
 use crate::ir::Kinds;
 use crate::source::Span;
@@ -85,7 +85,7 @@ impl<'a> Lowering<'a> {
 
     pub(super) fn check_outputs(&mut self, program: &Program, written: Node<'a>) {
         let (node, shape) = (self.step().node, &program.result);
-        let is_structured = self.field("structured_output").is_truthy();
+        let is_structured = self.is_structured();
         for key in shape.keys.iter().filter(|_| is_structured) {
             self.mention(key.name.text.clone(), written, key.name.span, Use::Returned);
         }
@@ -109,7 +109,8 @@ impl<'a> Lowering<'a> {
             let name = output.text();
             let key = shape.keys.iter().find(|key| key.name.text == name);
             let takes_records = self.state.type_of(name).kinds().meets(Kinds::RECORD);
-            let finding = |why: &str| {
+            let is_meant_whole = |key: &ResultKey| takes_records && key.kinds.meets(Kinds::RECORD) && shape.keys.len() > 1;
+let finding = |why: &str| {
                 Finding::new(
                     Rule::LostOutput,
                     output.span(),
@@ -118,8 +119,7 @@ impl<'a> Lowering<'a> {
             };
             let finding = match key {
                 Some(key)
-                    if !is_structured
-                        && !(takes_records && key.kinds.meets(Kinds::RECORD) && shape.keys.len() > 1) =>
+                    if !is_structured && !is_meant_whole(key) =>
                 {
                     let edit = node.get("structured_output").map_or_else(
                         || node.insert("structured_output", "true"),

@@ -130,13 +130,7 @@ impl<'a> Lowering<'a> {
 
     fn item_arguments(&mut self, each: &Callable, item: &Expr, fields: Option<&[String]>) -> Vec<Argument> {
         let mapping = self.field("variables_mapping");
-        if let Some((key, _)) = self.step().node.entry("variables_mapping").filter(|_| !mapping.is_map()) {
-            let reason = format!("`variables_mapping` is {}, not a mapping", mapping.kind());
-            return vec![Argument::new(
-                "",
-                self.crash(key, &reason, "map each parameter of the loop's tool"),
-            )];
-        }
+        self.fail_if_empty(self.step().node, "variables_mapping", "{}");
         self.report_short_form(mapping);
         let mut arguments = Vec::new();
         for (key, entry) in mapping.entries() {

@@ -6,6 +6,7 @@ mod iteration;
 mod model;
 mod modifier;
 mod person;
+mod questions;
 mod tool;
 
 use super::lowering::Lowering;

@@ -1,17 +1,14 @@
-//! llm nodes, and the questions that other nodes put to the model.
+//! llm nodes.
 
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::elitea::history::{Left, message};
-use crate::frontend::elitea::lowering::{Lowering, failing, first_set, is};
-use crate::frontend::elitea::step::{has_input, input_names, names};
-use crate::frontend::elitea::tools::{Callable, tool_named};
+use crate::frontend::elitea::lowering::{suggest, Lowering, failing, first_set};
+use crate::frontend::elitea::step::{names};
+use crate::frontend::elitea::tools::{tool_named};
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
-use crate::ir::op::pipeline::{Chooser, PipelineOp};
-use crate::ir::{
-    Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, Kinds, Listing, LocalId, Model, Op, Record,
-    Statement, Type, Value,
-};
+use crate::ir::op::pipeline::{PipelineOp};
+use crate::ir::{Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, Op, Statement, Type, Value};
 
 const PARAMETERS: [&str; 3] = ["system", "task", "chat_history"];
 
@@ -19,7 +16,7 @@ impl<'a> Lowering<'a> {
     pub(super) fn llm(&mut self) {
         let (prompt, is_history_kept) = self.prompt();
         let outputs = self.field("output");
-        let is_structured = self.field("structured_output").is_truthy() && outputs.is_truthy();
+        let is_structured = self.is_structured() && outputs.is_truthy();
         let fields: Vec<_> = names(outputs)
             .filter(|_| is_structured)
             .map(|name| (name.into(), self.field_type(name)))
@@ -155,7 +152,7 @@ impl<'a> Lowering<'a> {
             self.report(match words::closest(key.text(), absent) {
                 Some(meant) => {
                     is_slip = true;
-                    crate::frontend::elitea::lowering::suggest(finding, key, meant)
+                    suggest(finding, key, meant)
                 }
                 // A template that has this placeholder gets it from the state instead.
                 None if self.state.exists(key.text()) => {
@@ -194,106 +191,10 @@ impl<'a> Lowering<'a> {
         })
     }
 
-    pub fn decision_call(&mut self, chooser: Chooser, block: Node<'a>, offered: &str) -> Call {
-        let listed = block.at("decisional_inputs");
-        let input =
-            if listed.is_truthy() || chooser == Chooser::InlineDecision { listed } else { block.at("input") };
-        let description = block.at("description");
-        let snippet = description.snippet();
-        for word in crate::frontend::elitea::fstring::placeholders(description.text()) {
-            let name = &description.text()[word.clone()];
-            if self.state.exists(name) {
-                self.mention(name, description, snippet.span(word), Use::read("so it stays as typed"));
-            }
-        }
-        let question = [
-            Expr::constant(format!("Pick the next step from: {offered}\n")),
-            self.loosely(description.text()),
-            self.context_lines(input),
-            Expr::constant("\nAnswer with the step's name alone, or with END if none applies."),
-        ];
-        let id = self.step().id;
-        let key = if chooser == Chooser::Decision { id.into() } else { format!("{id}/decision") };
-        self.question(key, question.into(), has_input(input, "messages"))
-    }
 
-    /// Asks the model for the list of a loop node's arguments.
-    pub(super) fn ask_for_calls(&mut self, callable: &Callable) {
-        let input = self.field("input");
-        let question = vec![
-            Expr::constant(format!("{}{}", describe(callable), self.field("task").text())),
-            self.context_lines(input),
-            Expr::constant("\nAnswer with only a JSON list that has one object of arguments for each call."),
-        ];
-        let call = self.question(self.step().id.into(), question, has_input(input, "messages"));
-        self.then(Action::call(call));
-    }
 
-    /// Asks the model for a tool's arguments, and leaves them in `value`.
-    pub(super) fn ask_for_arguments(&mut self, callable: &Callable) {
-        let (input, position) = (self.field("input"), self.position());
-        let has_messages = has_input(input, "messages");
-        let mut given = Vec::new();
-        if has_messages {
-            let span = Some(self.messages_span());
-            (self.traffic[position].needs_some, self.traffic[position].needs_objects) = (span, span);
-            self.mention_all(input, Use::Listed);
-            let last =
-                Expr::op(Op::Lookup, [self.state.messages().into(), Expr::constant(-1)]).lookup("content");
-            let content = Expr::choose(
-                is(Kinds::SET, last.clone()),
-                last,
-                failing("`messages` is empty, so it has no last message"),
-            );
-            given.push(("user_input", self.unless_plain(content)));
-        } else {
-            self.mention_all(input, Use::read("so the run fails here"));
-            for name in input_names(input) {
-                given.push((
-                    name,
-                    self.variable(name)
-                        .map_or_else(|| failing(format!("`{name}` is not in `state`")), Expr::from),
-                ));
-            }
-        }
-        let all = Expr::op(PipelineOp::Json, [Expr::record(given.clone())]);
-        given.push(("last_message", all.clone()));
-        let written = self.field("task");
-        let task = if written.is_truthy() { self.task(written, &given) } else { Expr::constant("") };
-        let question = vec![
-            Expr::constant(describe(callable)),
-            task,
-            Expr::constant("\nInput: "),
-            all,
-            Expr::constant("\nAnswer with only a JSON object of the tool's arguments."),
-        ];
-        let call = self.question(format!("{}/args", self.step().id), question, has_messages);
-        self.then(Action::call(Call { unscripted: Some(Record::default().into()), ..call }));
-        self.then(Action::set(
-            self.temporaries.value,
-            Expr::op(PipelineOp::Arguments, [self.temporaries.reply.into()]),
-        ));
-    }
 
-    /// A line for each variable in `input`.
-    fn context_lines(&mut self, input: Node<'a>) -> Expr {
-        self.mention_all(input, Use::read("so the model is shown nothing for it"));
-        let listed = input_names(input).filter(|name| *name != "messages");
-        let lines: Vec<_> = listed
-            .flat_map(|name| [Expr::constant(format!("\n{name}: ")), self.value_or(name, "")])
-            .collect();
-        Expr::op(Op::Text, lines)
-    }
 
-    fn question(&self, key: String, parts: Vec<Expr>, has_history: bool) -> Call {
-        let mut messages = Expr::list([message("user", Expr::op(Op::Text, parts))]);
-        if has_history {
-            messages = Expr::op(Op::Add, [self.state.messages().into(), messages]);
-        }
-        let arguments = vec![Argument::new("messages", messages)];
-        let call = Call::new(Callee::Model(Model::default()), key, arguments, self.temporaries.reply);
-        Call { listing: Listing::WithoutArguments, ..call }
-    }
 }
 
 /// The part of a prompt that is added to `messages`: all but the system's, and what is there already.
@@ -311,9 +212,3 @@ fn sent_anew(prompt: Expr, is_history_kept: bool, messages: Expr) -> Expr {
     }
 }
 
-fn describe(callable: &Callable) -> String {
-    let parameters = callable.signature.iter().flat_map(|signature| &signature.parameters);
-    let parameters: Vec<_> = parameters.map(|each| format!("{}: {}", each.name, each.ty)).collect();
-    let listed = if parameters.is_empty() { String::new() } else { format!("({})", parameters.join(", ")) };
-    format!("Write the arguments for the tool {}{listed}.\n", callable.tool.name)
-}

@@ -13,6 +13,7 @@ use super::cannot_apply;
 use crate::ir::{Evaluated, Kinds, Type, Value};
 pub use answer::{PRINTER_DONE, is_internal};
 pub use convert::{as_messages, read_as};
+pub use model::as_flag;
 pub use routes::{Chooser, END, Routes, clean};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]

@@ -78,13 +78,17 @@ fn coerce(ty: &Type, value: &Value) -> Option<Value> {
         (Type::Int, Value::Bool(_)) => value.as_int().map(Value::Int),
         (Type::Float, Value::Str(text)) => parse_float(text).map(Value::Float),
         (Type::Float, _) => value.as_number().map(Value::Float),
-        (Type::Bool, Value::Str(text)) => match &*text.to_lowercase() {
-            "true" | "t" | "yes" | "y" | "on" | "1" => Some(true.into()),
-            "false" | "f" | "no" | "n" | "off" | "0" => Some(false.into()),
-            _ => None,
-        },
-        (Type::Bool, _) => value.as_number().filter(|n| [0.0, 1.0].contains(n)).map(|n| (n == 1.0).into()),
+        (Type::Bool, _) => as_flag(value).map(Value::Bool),
         _ => ty.conform(value).ok(),
+    }
+}
+
+/// A boolean, as Pydantic reads one.
+pub fn as_flag(value: &Value) -> Option<bool> {
+    match value.as_str().map(str::to_lowercase).as_deref() {
+        Some("true" | "t" | "yes" | "y" | "on" | "1") => Some(true),
+        Some("false" | "f" | "no" | "n" | "off" | "0") => Some(false),
+        _ => value.as_number().filter(|number| [0.0, 1.0].contains(number)).map(|number| number == 1.0),
     }
 }
 

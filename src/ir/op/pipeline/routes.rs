@@ -45,7 +45,8 @@ pub struct Routes {
 impl Routes {
     /// What the node itself picks, before its edge has a say.
     pub fn choice(&self, text: &str) -> String {
-        let name = if self.chooser == Chooser::Router && text.contains(END) { END.into() } else { clean(text) };
+        let name =
+            if self.chooser == Chooser::Router && text.contains(END) { END.into() } else { clean(text) };
         match self.chooser {
             Chooser::InlineCondition => text.into(),
             Chooser::Router if self.listed.contains(&*name) => name.into(),
