@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Write the built-in catalog of ELITEA's tools to standard output.
 
-    pip install 'elitea-sdk[tools]'
+    pip install 'elitea-sdk[runtime,tools]'
     scripts/elitea_tools.py > src/frontend/elitea/tools.tsv
 
 Given a file, it converts that tool catalog and needs no SDK.

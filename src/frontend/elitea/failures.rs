@@ -1,9 +1,8 @@
 //! What a call leaves in the state to tell how it went.
 
 use super::clean;
-use super::lowering::{opaque, Lowering};
+use super::lowering::{Lowering, opaque};
 use crate::ir::{Expr, Op, Statement, Tool, Value};
-
 
 impl<'a> Lowering<'a> {
     /// What the platform makes a failed tool give, unless a replies file asks for `raw_errors`.
@@ -31,11 +30,7 @@ impl<'a> Lowering<'a> {
         let null = || Expr::constant(Value::Null);
         // How the platform classes a failure rests on the tool's own exception.
         let unclassed = |value: Value| {
-            if failure.is_some() {
-                opaque(Expr::constant(value))
-            } else {
-                Expr::constant(value)
-            }
+            if failure.is_some() { opaque(Expr::constant(value)) } else { Expr::constant(value) }
         };
         let outcome = Expr::record([
             ("status", if failure.is_some() { Expr::constant("error") } else { self.status_of_success() }),
@@ -62,4 +57,3 @@ impl<'a> Lowering<'a> {
         Expr::choose(is_cut, Expr::constant("truncated"), Expr::constant("success"))
     }
 }
-

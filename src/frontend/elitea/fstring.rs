@@ -229,9 +229,4 @@ impl<'a> Lowering<'a> {
         }
         failing(format!("the task names `{name}`, which it is not given"))
     }
-
-
-
-
-
 }

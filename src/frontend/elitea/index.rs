@@ -2,11 +2,11 @@
 
 use super::keys::TOP_KEYS;
 use super::lowering::Lowering;
+use super::mapping::ENTRY_TYPES;
+use super::state::TYPES;
 use super::step::{KINDS, StepKind};
 use crate::frontend::index::{Index, Offer, OfferKind, Symbol, SymbolKind};
 use crate::frontend::tree::Node;
-use super::state::TYPES;
-use super::mapping::ENTRY_TYPES;
 
 impl Lowering<'_> {
     pub fn fill_index(&self, index: &mut Index) {

@@ -1,11 +1,11 @@
 //! Keys that the platform does not read.
 
+use super::edges::inline_targets;
 use super::lowering::{Lowering, suggest};
 use super::step::{StepKind, WAYS_OUT};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::END;
-use super::edges::inline_targets;
 
 pub(super) const TOP_KEYS: [&str; 5] =
     ["entry_point", "state", "nodes", "interrupt_before", "interrupt_after"];
@@ -42,7 +42,9 @@ impl Lowering<'_> {
         for (key, value) in node.entries() {
             // The editor writes empty values for keys that a type has no use for.
             let is_unread = !known.clone().any(|each| each == key.text()) && value.is_truthy();
-if is_unread && let Some(finding) = self.unread_key(key, value) { self.report(finding); }
+            if is_unread && let Some(finding) = self.unread_key(key, value) {
+                self.report(finding);
+            }
         }
         if let Some((used, _)) = self.step().way_out().filter(|_| kind.is_ordinary()) {
             let ways = WAYS_OUT.iter().filter_map(|key| node.entry(key));

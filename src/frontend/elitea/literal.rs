@@ -4,7 +4,7 @@ use ruff_python_ast::{Expr, Number, UnaryOp};
 
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Record, Op, Value};
+use crate::ir::{Op, Record, Value};
 
 /// Keeps the nesting of any literal within the parser's stack.
 const MAX_NESTING_SIGNS: usize = 5_000;

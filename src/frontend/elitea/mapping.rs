@@ -6,7 +6,7 @@ use super::step::{StepKind, has_substitution};
 use super::variables::Use;
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Signature, Statement, Argument, Type, ExprKind, Expr, Kinds, Op};
+use crate::ir::{Argument, Expr, ExprKind, Kinds, Op, Signature, Statement, Type};
 
 pub(super) const ENTRY_TYPES: [&str; 3] = ["fixed", "variable", "fstring"];
 
@@ -109,8 +109,7 @@ impl<'a> Lowering<'a> {
     }
 
     fn fixed(&mut self, kind: Node<'a>, value: Node<'a>, purpose: Purpose) -> Expr {
-        let wants_text =
-            purpose.ty.is_some_and(|ty| ty.kinds().without(Kinds::NULL) == Kinds::STR);
+        let wants_text = purpose.ty.is_some_and(|ty| ty.kinds().without(Kinds::NULL) == Kinds::STR);
         let is_word = value.kind() == Kind::Bool && purpose.ty.is_none();
         if let Some(finding) = literal::misread(value, wants_text || is_word) {
             self.report(if is_word { finding.severity(Severity::Note) } else { finding });

@@ -1,16 +1,15 @@
 //! Placeholders that stay as they are typed, or on which a node fails.
 
-use std::ops::Range;
+use super::fstring::{Strict, openings, placeholders};
 use super::lowering::{Lowering, failing};
-use super::step::{StepKind};
+use super::step::StepKind;
 use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::format::{Field, Piece, pieces};
 use crate::ir::{Expr, Kinds};
 use crate::source::Snippet;
-use super::fstring::{Strict, openings, placeholders};
-
+use std::ops::Range;
 
 impl<'a> Lowering<'a> {
     pub fn raising(&mut self, snippet: &Snippet, range: Range<usize>, why: &str) -> Expr {
@@ -166,4 +165,3 @@ impl<'a> Lowering<'a> {
         }
     }
 }
-

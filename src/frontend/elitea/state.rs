@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::literal;
-use super::lowering::{opaque, Lowering, first_set};
+use super::lowering::{Lowering, first_set, opaque};
 use super::step::has_substitution;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;

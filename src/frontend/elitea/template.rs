@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::lowering::{opaque, Lowering, failing, first_set};
+use super::lowering::{Lowering, failing, first_set, opaque};
 use super::step::{has_substitution, input_names, names};
 use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule};

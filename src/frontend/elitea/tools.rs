@@ -8,7 +8,7 @@ use super::lowering::{Lowering, safe_fix};
 use super::step::{StepKind, has_substitution};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
-use crate::ir::{Parameter, Argument, Contract, Type, VarId, Callee, Signature, Tool, Value, Call};
+use crate::ir::{Argument, Call, Callee, Contract, Parameter, Signature, Tool, Type, Value, VarId};
 use crate::source::Span;
 
 /// An agent asks its model at most as often as its own step limit allows, which is this by default.
@@ -216,8 +216,4 @@ impl<'a> Lowering<'a> {
         }
         catalog::common(candidates.into_iter().map(|(_, signature)| signature.into()).collect())
     }
-
-
-
 }
-

@@ -3,11 +3,10 @@
 use super::lowering::{Lowering, suggest};
 use super::state::TYPES;
 use super::step::{StepKind, has_input, has_substitution};
+use super::variables::{Mention, Use};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::source::Span;
-use super::variables::{Mention, Use};
-
 
 impl<'a> Lowering<'a> {
     pub fn check_variables(&mut self) {
@@ -30,7 +29,6 @@ impl<'a> Lowering<'a> {
         }
         self.mentions.by_name = by_name;
     }
-
 
     /// Gives one error for each step that reads the name or, if none does, one note.
     fn check_undeclared(&mut self, name: &str, mentions: &[Mention<'a>]) {

@@ -6,13 +6,12 @@ use indexmap::IndexMap;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::history::Left;
-use super::lowering::{Lowering};
-use crate::diagnostic::{Finding};
+use super::lowering::Lowering;
+use crate::diagnostic::Finding;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Expr, Statement};
 use crate::source::Span;
-
 
 #[derive(Default)]
 pub(super) struct Mentions<'a> {
@@ -22,7 +21,7 @@ pub(super) struct Mentions<'a> {
     /// Where `interrupt_after` lists each step.
     pub interrupts: FxHashMap<usize, Span>,
     /// How many steps the searches for a later reader have passed.
-pub searched: usize,
+    pub searched: usize,
 }
 
 pub(super) struct Mention<'a> {
@@ -86,7 +85,6 @@ impl<'a> Lowering<'a> {
         list.items().for_each(|name| self.mention_name(name, how.clone()));
     }
 
-
     /// Writes to a variable. The platform drops a write to one that does not exist.
     pub fn write(&mut self, statements: &mut Vec<Statement>, name: &str, value: Expr) {
         if name == "messages" {
@@ -95,15 +93,4 @@ impl<'a> Lowering<'a> {
             statements.push(Statement::Set(variable, value));
         }
     }
-
-
-
-
-
-
-
-
-
-
 }
-

@@ -4,13 +4,18 @@ use indexmap::IndexSet;
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::elitea::history::Left;
-use crate::frontend::elitea::lowering::{Lowering};
+use crate::frontend::elitea::lowering::{Lowering, first_set, is, opaque};
 use crate::frontend::elitea::mapping::Purpose;
+use crate::frontend::elitea::state::BUILT_IN;
 use crate::frontend::elitea::step::{has_substitution, input_names, names};
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::python::{self, Program};
 use crate::frontend::tree::Node;
-use crate::ir::{Action, CodeForm, Expr, Kinds, Language, Record, Type, Value};
+use crate::ir::op::pipeline::PipelineOp;
+use crate::ir::{
+    Action, Argument, Call, Callee, Code, CodeForm, Expr, Kinds, Language, Listing, Op, Record, Statement,
+    Type, Value,
+};
 
 /// The two names under which code gets the state.
 pub(super) const STATE_NAMES: [&str; 2] = ["elitea_state", "alita_state"];

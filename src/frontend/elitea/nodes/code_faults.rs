@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use super::code::{STATE_NAMES};
+use super::code::{NO_RESULT, STATE_NAMES};
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::elitea::lowering::{Lowering, safe_fix};
 use crate::frontend::elitea::step::{has_input, names};
@@ -109,8 +109,9 @@ impl<'a> Lowering<'a> {
             let name = output.text();
             let key = shape.keys.iter().find(|key| key.name.text == name);
             let takes_records = self.state.type_of(name).kinds().meets(Kinds::RECORD);
-            let is_meant_whole = |key: &ResultKey| takes_records && key.kinds.meets(Kinds::RECORD) && shape.keys.len() > 1;
-let finding = |why: &str| {
+            let is_meant_whole =
+                |key: &ResultKey| takes_records && key.kinds.meets(Kinds::RECORD) && shape.keys.len() > 1;
+            let finding = |why: &str| {
                 Finding::new(
                     Rule::LostOutput,
                     output.span(),
@@ -118,9 +119,7 @@ let finding = |why: &str| {
                 )
             };
             let finding = match key {
-                Some(key)
-                    if !is_structured && !is_meant_whole(key) =>
-                {
+                Some(key) if !is_structured && !is_meant_whole(key) => {
                     let edit = node.get("structured_output").map_or_else(
                         || node.insert("structured_output", "true"),
                         |flag| flag.replace_source("true"),

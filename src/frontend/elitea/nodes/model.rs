@@ -2,13 +2,15 @@
 
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::elitea::history::{Left, message};
-use crate::frontend::elitea::lowering::{suggest, Lowering, failing, first_set};
-use crate::frontend::elitea::step::{names};
-use crate::frontend::elitea::tools::{tool_named};
+use crate::frontend::elitea::lowering::{Lowering, failing, first_set, suggest};
+use crate::frontend::elitea::step::names;
+use crate::frontend::elitea::tools::tool_named;
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
-use crate::ir::op::pipeline::{PipelineOp};
-use crate::ir::{Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, Op, Statement, Type, Value};
+use crate::ir::op::pipeline::PipelineOp;
+use crate::ir::{
+    Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, Op, Statement, Type, Value,
+};
 
 const PARAMETERS: [&str; 3] = ["system", "task", "chat_history"];
 
@@ -190,11 +192,6 @@ impl<'a> Lowering<'a> {
             transcript: Some(self.temporaries.aside),
         })
     }
-
-
-
-
-
 }
 
 /// The part of a prompt that is added to `messages`: all but the system's, and what is there already.
@@ -211,4 +208,3 @@ fn sent_anew(prompt: Expr, is_history_kept: bool, messages: Expr) -> Expr {
         shown
     }
 }
-

@@ -1,15 +1,14 @@
 //! What decision, tool and loop nodes ask the model.
 
-use crate::frontend::elitea::history::{message};
+use crate::frontend::elitea::fstring::placeholders;
+use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{Lowering, failing, is};
 use crate::frontend::elitea::step::{has_input, input_names};
-use crate::frontend::elitea::tools::{Callable};
+use crate::frontend::elitea::tools::Callable;
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, PipelineOp};
 use crate::ir::{Action, Argument, Call, Callee, Expr, Kinds, Listing, Model, Op, Record};
-use crate::frontend::elitea::fstring::placeholders;
-
 
 impl<'a> Lowering<'a> {
     pub fn decision_call(&mut self, chooser: Chooser, block: Node<'a>, offered: &str) -> Call {
