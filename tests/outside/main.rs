@@ -6,7 +6,7 @@ mod dify;
 mod elitea;
 mod embedded;
 mod flowise;
-mod runtime;
+pub mod runtime;
 #[path = "../suite/support.rs"]
 pub mod support;
 mod tooling;
