@@ -62,8 +62,8 @@ pub struct Slot<'a> {
 pub struct Arena<'a> {
     slots: Vec<Slot<'a>>,
     children: Vec<Id>,
-    /// Each key that lost, with the later one that won.
-    pub duplicates: Vec<(Id, Id)>,
+    /// Each entry that lost, with the later one that won.
+    pub duplicates: Vec<([Id; 2], [Id; 2])>,
     /// Finished values whose collection is still open.
     pending: Vec<Id>,
     /// The open collections, each with where its children start in `pending`.
@@ -198,7 +198,7 @@ impl<'a> Arena<'a> {
             let position = *positions.entry(identity(pair)).or_insert(kept.len());
             match kept.get_mut(position) {
                 Some(earlier) => {
-                    self.duplicates.extend(reports.then_some((earlier[0], pair[0])));
+                    self.duplicates.extend(reports.then_some((*earlier, *pair)));
                     *earlier = *pair;
                 }
                 None => kept.push(*pair),

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::arena::{Arena, Id, Kind, Slot, Style};
 use super::{inside, typing};
-use crate::diagnostic::{Finding, Rule};
+use crate::diagnostic::{Finding, Rule, Severity};
 use crate::ir::Value;
 use crate::source::{Snippet, Span};
 
@@ -41,15 +41,28 @@ impl<'a> Tree<'a> {
 
     /// Each key that was dropped, with the later key of the same map that won.
     pub fn duplicates(&self) -> impl Iterator<Item = (Node<'_>, Node<'_>)> {
-        self.arena.duplicates.iter().map(|&(lost, won)| (self.node(lost), self.node(won)))
+        self.arena.duplicates.iter().map(|&(lost, won)| (self.node(lost[0]), self.node(won[0])))
     }
 
     pub fn duplicate_findings(&self) -> impl Iterator<Item = Finding> {
-        self.duplicates().map(|(lost, won)| {
-            let message = format!("`{}` is given twice, and only this last value is used", won.text());
-            Finding::new(Rule::DuplicateKey, won.span(), message)
-                .related(lost.span(), "this value is dropped")
-                .help("merge the two, or delete one")
+        self.arena.duplicates.iter().map(|&(lost, won)| {
+            let ([lost, dropped], [won, kept]) = (lost.map(|id| self.node(id)), won.map(|id| self.node(id)));
+            let finding = |then| {
+                Finding::new(
+                    Rule::DuplicateKey,
+                    won.span(),
+                    format!("`{}` is given twice, {then}", won.text()),
+                )
+            };
+            match dropped.to_value() == kept.to_value() {
+                true => finding("with the same value")
+                    .severity(Severity::Note)
+                    .related(lost.span(), "the first")
+                    .help("delete one"),
+                false => finding("and only this last value is used")
+                    .related(lost.span(), "this value is dropped")
+                    .help("merge the two, or delete one"),
+            }
         })
     }
 
