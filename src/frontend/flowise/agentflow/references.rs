@@ -34,9 +34,10 @@ impl Flow<'_, '_> {
         let below = rest.strip_prefix('.').unwrap_or(rest);
         let is_path = |character: char| character.is_alphanumeric() || "_$.[]-\\\"' ".contains(character);
         let is_known = RUN_VALUES.contains(&root) || root.starts_with('$') || self.card_named(root).is_some();
-        if let Some(found) = self.state.get(reference.path.strip_prefix("$flow.state.").unwrap_or("")) {
-            let variable = found.variable;
-            self.note_key(reference, &reference.path["$flow.state.".len()..]);
+        // A key may hold any character.
+        let key = reference.path.strip_prefix("$flow.state.");
+        if let Some((key, variable)) = key.and_then(|key| Some((key, self.state.get(key)?.variable))) {
+            self.note_key(reference, key);
             return Some(Ok(variable.into()));
         }
         if !reference.path.chars().all(is_path) || reference.path.contains(" - ") {
