@@ -1,6 +1,6 @@
 //! What may be typed at the cursor.
 
-use gen_lsp_types::{CompletionItem, CompletionItemKind};
+use gen_lsp_types::{CompletionItem, CompletionItemKind, TextEdit};
 use rustc_hash::FxHashSet;
 
 use super::document::View;
@@ -19,8 +19,7 @@ struct Cursor {
 /// The nearest first: parameters and keys of the innermost place, then names.
 pub fn at(view: &View, offset: usize) -> Vec<CompletionItem> {
     let text = view.source.text();
-    let before =
-        text[..offset].trim_end_matches(|character: char| character.is_alphanumeric() || character == '_');
+    let before = text[..offset].trim_end_matches(is_in_word);
     let lead = before.trim_end_matches([' ', '\t', '-', '"', '\'']);
     let is_at_key = lead.ends_with(['\n', '\r', ',', '('])
         || (view.checked.format != Format::Wf && lead.ends_with('{') && !lead.ends_with("{{"));
@@ -36,10 +35,20 @@ pub fn at(view: &View, offset: usize) -> Vec<CompletionItem> {
     }
     let mut seen = FxHashSet::default();
     items.retain(|item| seen.insert(item.label.clone()));
+    // An editor replaces one word, so a name with dots says that it stands for all that is typed of it.
+    let path = before.trim_end_matches(|character| is_in_word(character) || character == '.');
+    let range = view.places.range(Span::new(path.len(), offset));
     for (rank, item) in items.iter_mut().enumerate() {
         item.sort_text = Some(format!("{rank:06}"));
+        if item.label.contains('.') {
+            item.text_edit = Some(TextEdit { range, new_text: item.label.clone() }.into());
+        }
     }
     items
+}
+
+fn is_in_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
 }
 
 fn offered(index: &Index, cursor: &Cursor) -> Vec<CompletionItem> {

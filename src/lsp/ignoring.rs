@@ -9,10 +9,9 @@ use super::document::View;
 use super::places::Places;
 use crate::diagnostic::{Edit, Finding};
 use crate::frontend::Format;
-use crate::frontend::tree::{Node, Tree};
 use crate::project::ignores::comments;
 use crate::project::{files, settings};
-use crate::source::{Snippet, Source, Span};
+use crate::source::{Source, Span};
 
 /// What the editor said of itself.
 pub struct Editor {
@@ -46,7 +45,7 @@ pub fn comment(view: &View, finding: &Finding) -> Option<Edit> {
         return None;
     }
     let line_at = |offset| source.line_span(source.line(offset));
-    let strings = strings_over_lines(source, view.checked.format);
+    let strings = comments::strings(source, view.checked.format);
     let mut line = line_at(finding.span.start);
     while let Some(string) =
         strings.iter().find(|string| string.start < line.start && line.start < string.end)
@@ -56,20 +55,6 @@ pub fn comment(view: &View, finding: &Finding) -> Option<Edit> {
     let indentation = comments::indentation(source.slice(line));
     let text = format!("{indentation}# wfc: ignore[{}]{}", finding.rule.name(), line_break(source));
     Some(Edit { span: Span { end: line.start, ..line }, text })
-}
-
-fn strings_over_lines(source: &Source, format: Format) -> Vec<Span> {
-    fn collect(node: Node, spans: &mut Vec<Span>) {
-        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|inner| collect(inner, spans));
-        spans.extend(node.str().map(|_| node.span()));
-    }
-    if format == Format::Wf {
-        let quotes: Vec<_> = source.text().match_indices(r#"""""#).map(|(at, _)| at).collect();
-        return quotes.as_chunks().0.iter().map(|&[open, close]| Span::new(open, close + 1)).collect();
-    }
-    let mut spans = Vec::new();
-    collect(Tree::yaml(&Snippet::verbatim(source.text(), 0)).root(), &mut spans);
-    spans
 }
 
 fn line_break(source: &Source) -> &'static str {

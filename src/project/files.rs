@@ -4,7 +4,8 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use miette::{Diagnostic, IntoDiagnostic, Result, WrapErr, miette};
+use granit_parser::ErrorKind;
+use miette::{Diagnostic, IntoDiagnostic, Result, WrapErr, ensure, miette};
 use thiserror::Error;
 
 use crate::ir::{Catalog, Value};
@@ -64,12 +65,19 @@ fn read_all(name: String, reader: impl Read, known_size: u64) -> Result<Source, 
 pub fn read_value(path: &Path) -> Result<Value> {
     let source = read_source(path)?;
     let json = || Value::from_json(source.text()).into_diagnostic();
-    let yaml = || serde_yaml::from_str(source.text()).into_diagnostic();
     let (language, value) = match source.has_extension("json") {
         true => ("JSON", json()),
-        false => ("YAML", json().or_else(|_| yaml())),
+        false => ("YAML", json().or_else(|_| from_yaml(source.text()))),
     };
     value.wrap_err_with(|| format!("`{}` is not valid {language}", source.name()))
+}
+
+fn from_yaml(text: &str) -> Result<Value> {
+    // serde_yaml has a limit on depth too, but takes quadratic time to reach it.
+    let fault = granit_parser::Parser::new_from_str(text).find_map(Result::err);
+    let is_too_deep = fault.is_some_and(|fault| matches!(fault.kind(), ErrorKind::RecursionLimitExceeded));
+    ensure!(!is_too_deep, "its values nest too deep");
+    serde_yaml::from_str(text).into_diagnostic()
 }
 
 /// Reads tool catalogs into one.

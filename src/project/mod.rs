@@ -15,7 +15,7 @@ use std::sync::Arc;
 use miette::Result;
 use rustc_hash::FxHashMap;
 
-pub use policy::{Flags, Policy};
+pub use policy::{Flags, Policy, guarded};
 pub use settings::Settings;
 use stamps::Stamps;
 

@@ -36,12 +36,8 @@ pub struct Policy {
 
 impl Policy {
     /// Checks the file, with its ignores and levels applied. Gives `None` if it is no workflow.
-    ///
-    /// A panic becomes an error, so that it costs one file and not the whole run or server.
     pub fn check(&self, source: &Source) -> Result<Option<Checked>> {
-        catch_unwind(AssertUnwindSafe(|| self.check_unguarded(source))).map_err(|_| {
-            miette!(help = "this is a fault in wfc, not in the file", "checking `{}` crashed", source.name())
-        })
+        guarded(source.name(), || Ok(self.check_unguarded(source)))
     }
 
     fn check_unguarded(&self, source: &Source) -> Option<Checked> {
@@ -129,5 +125,21 @@ impl Policy {
             Some(level) if finding.severity < rule.severity() => level.severity().min(Some(finding.severity)),
             Some(level) => level.severity(),
         }
+    }
+}
+
+/// Turns a panic into an error, so that it costs one file and not the whole run or server.
+pub fn guarded<T>(name: &str, work: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(work)).unwrap_or_else(|_| {
+        Err(miette!(help = "this is a fault in wfc, not in the file", "checking `{name}` crashed"))
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_panic_is_a_failure_that_names_the_file() {
+        let failure = super::guarded::<()>("a.wf", || panic!("on purpose")).unwrap_err();
+        assert_eq!(failure.to_string(), "checking `a.wf` crashed");
     }
 }

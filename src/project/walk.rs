@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use ignore::WalkBuilder;
 use miette::{Report, miette};
 
+use super::files;
+
 /// The extensions under which people keep workflows.
 pub const WORKFLOW_EXTENSIONS: &[&str] = &["wf", "yaml", "yml", "json", "md"];
 
@@ -27,9 +29,11 @@ pub fn walk(paths: &[PathBuf], extensions: &[&str]) -> (Vec<Found>, Vec<Report>)
             found.push(Found { path: tidy(path), is_named: true });
             continue;
         }
+        // Outside a repository a `.gitignore` counts too; inside one, none above its root does.
+        let is_in_repository = files::canonical(path).ancestors().any(|folder| folder.join(".git").exists());
         let entries = WalkBuilder::new(path)
             .hidden(false)
-            .require_git(false)
+            .require_git(is_in_repository)
             .filter_entry(|entry| !SKIPPED_FOLDERS.iter().any(|name| entry.file_name() == *name))
             .build();
         for entry in entries {

@@ -104,5 +104,5 @@ fn severity(finding: &Finding) -> diagnostic::Severity {
 fn drawn(in_colour: bool, draw: impl FnOnce(&mut Buffer) -> std::io::Result<()>) -> String {
     let mut out = if in_colour { Buffer::ansi() } else { Buffer::no_color() };
     draw(&mut out).expect("memory takes any write, and an excerpt holds each of its labels");
-    String::from_utf8_lossy(out.as_slice()).into_owned()
+    String::from_utf8_lossy(out.as_slice()).lines().flat_map(|line| [line.trim_end(), "\n"]).collect()
 }

@@ -10,7 +10,7 @@ use crate::diagnostic::{Finding, Severity};
 use crate::project::baseline::{Entry, Tally};
 use crate::project::files::{self, Unreadable};
 use crate::project::walk::Found;
-use crate::project::{Policy, Project, fixes};
+use crate::project::{Policy, Project, fixes, guarded};
 use crate::report::Summary;
 use crate::source::Source;
 
@@ -44,6 +44,10 @@ impl Job {
 
     /// `None` for a file that is passed over.
     pub fn run(&self, arguments: &Arguments) -> Result<Option<Outcome>> {
+        guarded(&self.path.to_string_lossy(), || self.run_unguarded(arguments))
+    }
+
+    fn run_unguarded(&self, arguments: &Arguments) -> Result<Option<Outcome>> {
         let Some(mut source) = self.read(arguments)? else { return Ok(None) };
         let Some((mut findings, tally)) = self.check(&source, arguments)? else {
             return if self.is_required { Err(load::no_workflow(&source)) } else { Ok(None) };

@@ -1,6 +1,8 @@
 //! Reads `# wfc: ignore[rule, rule] reason`, and finds the lines that each covers.
 
-use crate::source::{Source, Span};
+use crate::frontend::Format;
+use crate::frontend::tree::{Node, Tree};
+use crate::source::{Snippet, Source, Span};
 
 #[derive(Debug)]
 pub struct Comment {
@@ -86,6 +88,22 @@ fn comment_starts(line: &str) -> impl Iterator<Item = usize> {
         }
         None
     })
+}
+
+/// The strings that may run over lines, in order. A line in one is text, even if it starts with `#`.
+pub fn strings(source: &Source, format: Format) -> Vec<Span> {
+    fn collect(node: Node, spans: &mut Vec<Span>) {
+        node.items().chain(node.entries().map(|(_, value)| value)).for_each(|inner| collect(inner, spans));
+        spans.extend(node.str().map(|_| node.span()));
+    }
+    if format == Format::Wf {
+        let quotes: Vec<_> = source.text().match_indices(r#"""""#).map(|(at, _)| at).collect();
+        return quotes.as_chunks().0.iter().map(|&[open, close]| Span::new(open, close + 1)).collect();
+    }
+    let mut spans = Vec::new();
+    collect(Tree::yaml(&Snippet::verbatim(source.text(), 0)).root(), &mut spans);
+    spans.sort_unstable();
+    spans
 }
 
 pub fn indentation(line: &str) -> &str {

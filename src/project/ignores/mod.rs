@@ -26,6 +26,14 @@ pub fn apply(source: &Source, checked: &mut Checked, entries: &[&Ignore], option
     for comment in &comments {
         unused.extend(faults_of(source, comment, |rule| sieve.under(comment, rule) || !was_tried(rule)));
     }
+    if !unused.is_empty() {
+        // In a string, it is a comment of embedded code or a line of a prompt. The second is no ignore.
+        let strings = comments::strings(source, checked.format);
+        unused.retain(|finding: &Finding| {
+            let before = &strings[..strings.partition_point(|string| string.start <= finding.span.start)];
+            before.last().is_none_or(|string| !string.covers(finding.span))
+        });
+    }
     for entry in entries {
         for &RuleName(rule) in &entry.rules {
             if !sieve.in_node(entry.node.as_deref(), rule) && was_tried(rule) && rule != Rule::UnusedIgnore {

@@ -48,6 +48,12 @@ fn a_folder_gives_its_workflows_once_and_in_order() {
 }
 
 #[test]
+fn a_gitignore_above_the_repository_hides_nothing_in_it() {
+    let folder = Folder::with(&[(".gitignore", "*"), ("repo/.git/HEAD", ""), ("repo/a.yaml", &misspelt())]);
+    assert_eq!(findings(&folder, &["repo"]).len(), 1);
+}
+
+#[test]
 fn many_files_keep_their_order() {
     let folder = Folder::with(&[]);
     let names: Vec<_> = (0..600).map(|number| format!("{number:03}.yaml")).collect();

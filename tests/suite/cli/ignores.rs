@@ -64,6 +64,8 @@ fn an_unused_name_is_reported_and_removed_alone() {
 
 #[test]
 fn an_ignore_that_may_be_needed_is_not_called_unused() {
+    let in_a_prompt = CLEAN.replace("Hello # a comment", &format!("|\n      Write this:\n      {IGNORE}"));
+    assert_eq!(found_in("a.yaml", &in_a_prompt), [""; 0]);
     assert_eq!(found_in("a.yaml", &format!("# wfc: ignore[over-budget]\n{CLEAN}")), [""; 0]);
     assert_eq!(found_in("a.yaml", &format!("# wfc: ignore[step-limit, unused-ignore]\n{CLEAN}")), [""; 0]);
     assert_eq!(found_in("a.yaml", &format!("{IGNORE}\n{CLEAN}  - [")), ["a.yaml:17 syntax error"]);

@@ -91,6 +91,15 @@ fn completion_offers_parameters_and_only_the_names_in_scope() {
 }
 
 #[test]
+fn a_name_with_dots_replaces_all_that_is_typed_of_it() {
+    let text = format!("tool library.search(limit: int) -> any\n{CALLS_A_TOOL}");
+    let mut client = Client::editing(&[("a.wf", &text)]);
+    let items = client.ask("completion", json!({"position": client.at("return library.se|")}));
+    let item = items.as_array().unwrap().iter().find(|item| item["label"] == "library.search").unwrap();
+    assert_eq!(client.slice(&item["textEdit"]["range"]), "library.se");
+}
+
+#[test]
 fn the_outline_nests_as_the_file_does() {
     fn names(symbols: &Value) -> String {
         let name = |each: &Value| format!("{}({})", each["name"].as_str().unwrap(), names(&each["children"]));
