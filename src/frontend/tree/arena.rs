@@ -99,8 +99,25 @@ impl<'a> Arena<'a> {
         }
     }
 
+    /// Turns an arena of `copy` into one of the `original`, which is as long.
+    pub fn rebased<'b>(self, copy: &str, original: &'b str) -> Arena<'b> {
+        let Self { slots, children, duplicates, pending, open } = self;
+        let rebased = |Slot { kind, style, span, text, children }| Slot {
+            kind,
+            style,
+            span,
+            text: same_part(&text, copy, original),
+            children,
+        };
+        Arena { slots: slots.into_iter().map(rebased).collect(), children, duplicates, pending, open }
+    }
+
     pub fn slot(&self, id: Id) -> &Slot<'a> {
         &self.slots[id as usize]
+    }
+
+    pub fn slots(&self) -> &[Slot<'a>] {
+        &self.slots
     }
 
     pub fn children(&self, id: Id) -> &[Id] {
@@ -223,4 +240,11 @@ impl<'a> Arena<'a> {
     pub fn omitted(&mut self, at: usize) -> Id {
         self.scalar(Kind::Null, Style::Plain, Span::at(at), Cow::Borrowed(""))
     }
+}
+
+/// If `part` is a slice of `whole`, the slice at the same place in `other`; else a copy.
+pub fn same_part<'a>(part: &str, whole: &str, other: &'a str) -> Cow<'a, str> {
+    let offset = part.as_ptr().addr().wrapping_sub(whole.as_ptr().addr());
+    let same = other.get(offset..).and_then(|rest| rest.get(..part.len()));
+    same.map_or_else(|| part.to_owned().into(), Cow::Borrowed)
 }

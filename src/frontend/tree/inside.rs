@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::arena::{Slot, Style};
 use crate::source::Snippet;
 
-const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
+pub const BLANK: [char; 4] = [' ', '\t', '\r', '\n'];
 
 /// A scalar's range without its quotes or its header's line.
 pub fn content(source: &str, slot: &Slot) -> Range<usize> {

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::arena::{Arena, Kind, MAX_DEPTH, Style};
+use super::arena::{Arena, Kind, MAX_DEPTH, Style, same_part};
 use super::wording::Fault;
 use crate::source::Span;
 
@@ -105,7 +105,5 @@ impl<'a> Reader<'a, '_> {
 
 /// A string without escapes is a part of `text`, though the parser lends it only until its next step.
 fn borrowed<'a>(text: &'a str, decoded: &str) -> Cow<'a, str> {
-    let offset = decoded.as_ptr().addr().wrapping_sub(text.as_ptr().addr());
-    let part = text.get(offset..).and_then(|rest| rest.get(..decoded.len()));
-    part.map_or_else(|| decoded.to_owned().into(), Cow::Borrowed)
+    same_part(decoded, text, text)
 }

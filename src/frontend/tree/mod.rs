@@ -7,32 +7,32 @@ mod edit;
 mod inside;
 mod json;
 mod node;
+mod refusals;
+mod repairs;
 mod typing;
 mod wording;
 mod yaml;
 
-use crate::diagnostic::Finding;
 use crate::source::Snippet;
-use arena::Arena;
 pub use arena::{Kind, MAX_DEPTH, Style};
 pub use node::{Node, Tree};
 pub use yaml::MAX_ALIASED_BYTES;
 
 impl<'a> Tree<'a> {
     pub fn yaml(text: &'a Snippet<'a>) -> Self {
-        let mut arena = Arena::for_text(text.text());
-        let fault = yaml::read(text.text(), &mut arena).err();
-        Self::new(text, arena, false, fault.map(|fault| fault.finding(text)))
+        Self::read(text, false, |text, arena| {
+            let read = yaml::read(text, arena);
+            refusals::unprintable(text).and(read).and_then(|()| refusals::tabs(text, arena))
+        })
     }
 
     pub fn json(text: &'a Snippet<'a>) -> Self {
-        let mut arena = Arena::for_text(text.text());
-        let fault = json::read(text.text(), &mut arena).err();
-        Self::new(text, arena, true, fault.map(|fault| fault.finding(text)))
+        Self::read(text, true, json::read)
     }
 
-    fn new(text: &'a Snippet<'a>, mut arena: Arena<'a>, is_json: bool, error: Option<Finding>) -> Self {
+    fn read(text: &'a Snippet<'a>, is_json: bool, reader: repairs::Reader) -> Self {
+        let (mut arena, fault) = repairs::read(text.text(), reader);
         let root = arena.finish();
-        Self { text, arena, root, is_json, error, host: None }
+        Self { text, arena, root, is_json, error: fault.map(|fault| fault.finding(text)), host: None }
     }
 }

@@ -8,6 +8,7 @@ use super::inside::line_length;
 use crate::diagnostic::{Finding, Rule};
 use crate::source::{Snippet, Span};
 
+const HALF_A_PAIR: &str = "a `\\u` escape here is half of a character";
 const QUOTE_IT: &str = "put the whole value in quotes";
 const ALIGN_IT: &str =
     "line it up with its neighbours; if it belongs to a `|` text, indent it like that text's first line";
@@ -18,15 +19,31 @@ pub struct Fault {
     pub span: Span,
     message: String,
     help: Option<&'static str>,
+    pub repair: Option<Repair>,
+}
+
+/// A fault that only the parser sees, and the platforms do not.
+#[derive(Clone, Copy, Debug)]
+pub enum Repair {
+    /// A comment with no space before it, as in `'text'#note`.
+    Comment,
+    /// A lone dash in brackets, as in `[-, +]`.
+    Dash,
+    /// Half of a UTF-16 pair, as in `"\ud83d"`, which is what cutting a text short leaves of an emoji.
+    Surrogates,
 }
 
 impl Fault {
     pub fn new(span: Span, message: impl Into<String>) -> Self {
-        Self { span, message: message.into(), help: None }
+        Self { span, message: message.into(), help: None, repair: None }
     }
 
     pub fn help(self, help: &'static str) -> Self {
         Self { help: Some(help), ..self }
+    }
+
+    fn repair(self, repair: Repair) -> Self {
+        Self { repair: Some(repair), ..self }
     }
 
     pub fn finding(self, text: &Snippet) -> Finding {
@@ -121,6 +138,9 @@ impl Fault {
                 .help("start the text on the next line, or put the whole value in quotes"),
             BlockSequenceEntryNotAllowed => Self::new(one, "a list item cannot start here")
                 .help("start it on a line of its own, or put the whole value in quotes"),
+            CommentNotSeparated => Self::new(one, "a comment needs a space before its `#`").repair(Repair::Comment),
+            PlainScalarStartsWithDashFlowIndicator => Self::new(one, "a lone `-` in brackets needs quotes").repair(Repair::Dash),
+            InvalidLowSurrogate | MissingLowSurrogate | UnpairedLowSurrogate => Self::new(one, HALF_A_PAIR).repair(Repair::Surrogates),
             other => Self::new(one, format!("this is not valid YAML: {other}")),
         }
     }
@@ -160,6 +180,9 @@ impl Fault {
             }
             InvalidEscape => Self::new(one, "the backslash here starts no valid escape")
                 .help("write `\\\\` for a backslash"),
+            LoneLeadingSurrogateInHexEscape | UnexpectedEndOfHexEscape | InvalidUnicodeCodePoint => {
+                Self::new(one, HALF_A_PAIR).repair(Repair::Surrogates)
+            }
             TrailingCharacters => Self::new(one, "text follows the end of the JSON"),
             other => Self::new(one, format!("this is not valid JSON: {other}")),
         }

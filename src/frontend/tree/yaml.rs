@@ -3,11 +3,11 @@
 use std::borrow::Cow;
 
 use granit_parser::{Event, Options, Parser, ScalarKind, ScalarStyle, StructureStyle, Tag};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::arena::{Arena, Id, Kind, MAX_DEPTH, Style};
 use super::typing;
-use super::wording::Fault;
+use super::wording::{Fault, character};
 use crate::source::Span;
 
 /// How much all aliases together may stand for, counting each value as its text and 8 bytes more.
@@ -19,12 +19,14 @@ pub fn read<'a>(text: &'a str, arena: &mut Arena<'a>) -> Result<(), Fault> {
     options.block_scalar_eof_without_line_feed = true;
     options.bom_inside_document_as_content = true;
     options.block_scalar_indent_at_least_one = true;
+    options.emit_anchor_events = true;
     options.set_emit_comments(false);
     let mut builder = Builder {
         text,
         arena,
         frames: Vec::new(),
         anchors: FxHashMap::default(),
+        anchor_names: FxHashSet::default(),
         size: 0,
         aliased: 0,
         end: 0,
@@ -42,6 +44,7 @@ struct Builder<'a, 'b> {
     arena: &'b mut Arena<'a>,
     frames: Vec<Frame>,
     anchors: FxHashMap<usize, Built>,
+    anchor_names: FxHashSet<Cow<'a, str>>,
     /// Of all values so far, with aliases expanded.
     size: usize,
     aliased: usize,
@@ -88,12 +91,45 @@ impl<'a> Builder<'a, '_> {
             }
             Event::SequenceEnd { .. } | Event::MappingEnd { .. } => self.close(span),
             Event::Alias { anchor_id, .. } => self.alias(anchor_id, span),
+            Event::Anchor { name, .. } => self.name_anchor(name, span),
             Event::DocumentStart { .. } if std::mem::replace(&mut self.has_document, true) => {
                 Err(Fault::new(span, "a second YAML document starts here")
                     .help("a file holds one document; delete this `---` or split the file"))
             }
             _ => Ok(()),
         }
+    }
+
+    fn name_anchor(&mut self, name: Cow<'a, str>, span: Span) -> Result<(), Fault> {
+        let message = match name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte)) {
+            true if self.anchor_names.insert(name) => return Ok(()),
+            true => "an anchor of this name is defined already",
+            false => {
+                "YAML reads `&` as the start of an anchor, whose name has only letters, digits, `-` and `_`"
+            }
+        };
+        Err(Fault::new(span, message).help("rename it; if it is text, put the whole value in quotes"))
+    }
+
+    /// Where YAML 1.1 is stricter about an unquoted scalar.
+    fn check_plain(&self, written: ScalarStyle, span: Span) -> Result<(), Fault> {
+        let start = span.start as usize;
+        if written.is_omitted() {
+            let is_explicit =
+                self.text[self.end..start.max(self.end)].contains('?') || self.text[start..].starts_with('?');
+            let fault = || Fault::new(character(self.text, start), "this `:` has no key before it");
+            return if self.awaits_key() && !is_explicit { Err(fault()) } else { Ok(()) };
+        }
+        let is_in_flow =
+            self.arena.innermost().is_some_and(|(collection, _)| collection.style == Style::Flow);
+        let Some(ahead) = is_in_flow.then(|| self.text[span.range()].find('?')).flatten() else {
+            return Ok(());
+        };
+        let fault = Fault::new(
+            character(self.text, start + ahead),
+            "inside brackets, an unquoted value cannot hold a `?`",
+        );
+        Err(fault.help("put the value in quotes"))
     }
 
     fn block_span(&self, start: usize, end: usize) -> Span {
@@ -119,6 +155,9 @@ impl<'a> Builder<'a, '_> {
             ScalarKind::Folded => Style::Folded,
             _ => Style::Plain,
         };
+        if style == Style::Plain && (tag.is_none() && anchor == 0 || !written.is_omitted()) {
+            self.check_plain(written, span)?;
+        }
         if written.is_omitted() {
             (text, span) = ("".into(), Span::at(self.after_indicator()));
         }

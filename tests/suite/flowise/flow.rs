@@ -42,20 +42,6 @@ impl Flow {
         self.set(&format!("data/inputs/{key}"), value)
     }
 
-    pub fn llm(self, id: &str, prompt: &str) -> Self {
-        let messages = json!([{"role": "user", "content": prompt}]);
-        self.node(
-            id,
-            "llmAgentflow",
-            json!({"llmModel": "chatOpenAI", "llmModelConfig": {}, "llmMessages": messages}),
-        )
-    }
-
-    /// Makes the last LLM node update the state.
-    pub fn writes(self, updates: &[(&str, &str)]) -> Self {
-        self.input("llmUpdateState", rows(updates))
-    }
-
     pub fn reply(self, id: &str, message: &str) -> Self {
         self.node(id, "directReplyAgentflow", json!({"directReplyMessage": message}))
     }

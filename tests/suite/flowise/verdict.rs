@@ -1,4 +1,4 @@
-//! Holds a flow to its findings, and each of their fixes to its promise.
+//! Model nodes for fixtures, and the verdict on one: holds a flow to its findings, and each of their fixes to its promise.
 
 use serde_json::json;
 use wfc::check::{Checked, Options};
@@ -6,7 +6,7 @@ use wfc::diagnostic::{Finding, Severity};
 use wfc::ir::{Catalog, Value};
 use wfc::project::fixes;
 
-use super::flow::Flow;
+use super::flow::{Flow, rows};
 use crate::support::{Folder, check};
 
 pub fn options() -> Options {
@@ -32,6 +32,20 @@ pub fn summaries(checked: &Checked) -> Vec<String> {
 }
 
 impl Flow {
+    pub fn llm(self, id: &str, prompt: &str) -> Self {
+        let messages = json!([{"role": "user", "content": prompt}]);
+        self.node(
+            id,
+            "llmAgentflow",
+            json!({"llmModel": "chatOpenAI", "llmModelConfig": {}, "llmMessages": messages}),
+        )
+    }
+
+    /// Makes the last LLM node update the state.
+    pub fn writes(self, updates: &[(&str, &str)]) -> Self {
+        self.input("llmUpdateState", rows(updates))
+    }
+
     #[track_caller]
     pub fn finds(&self, expected: &[&str]) {
         let (source, checked) = check("flow.json", &self.text(), &options());

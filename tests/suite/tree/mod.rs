@@ -1,4 +1,6 @@
 //! The YAML and JSON reader.
 
+mod damage;
 mod edits;
+pub mod mutation;
 mod places;

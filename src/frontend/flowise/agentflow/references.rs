@@ -198,7 +198,9 @@ impl Flow<'_, '_> {
             _ => {
                 let inside =
                     Expr::op(Op::FirstSet, [path::follow(item(), below), Expr::constant("undefined")]);
-                Expr::choose(Expr::op(Op::Is(Kinds::STR), [item()]), item(), inside)
+                let is = |kinds| Expr::op(Op::Is(kinds), [item()]);
+                let of_scalar = Expr::choose(is(Kinds::STR), item(), Expr::constant(reference.written));
+                Expr::choose(is(Kinds::LIST | Kinds::RECORD), inside, of_scalar)
             }
         };
         let is_there = Expr::or([item(), Expr::op(Op::Is(Kinds::LIST | Kinds::RECORD), [item()])]);
