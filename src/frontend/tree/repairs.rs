@@ -39,7 +39,9 @@ impl Repair {
     fn apply(self, text: &mut String, at: usize) -> bool {
         let rest = &text[at..];
         let spots: Vec<(Range<usize>, String)> = match self {
-            Self::Comment if rest.starts_with('#') => {
+            Self::Comment
+                if rest.starts_with('#') && text[..at].ends_with(['\'', '"', '[', ']', '{', '}', ',']) =>
+            {
                 let length = line_length(rest).0;
                 vec![(at..at + length, " ".repeat(length))]
             }

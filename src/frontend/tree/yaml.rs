@@ -120,16 +120,19 @@ impl<'a> Builder<'a, '_> {
             let fault = || Fault::new(character(self.text, start), "this `:` has no key before it");
             return if self.awaits_key() && !is_explicit { Err(fault()) } else { Ok(()) };
         }
-        let is_in_flow =
-            self.arena.innermost().is_some_and(|(collection, _)| collection.style == Style::Flow);
-        let Some(ahead) = is_in_flow.then(|| self.text[span.range()].find('?')).flatten() else {
+        if !self.arena.innermost().is_some_and(|(collection, _)| collection.style == Style::Flow) {
             return Ok(());
+        }
+        let own = &self.text[span.range()];
+        let is_key = || self.awaits_key() && self.text[span.end as usize..].starts_with(':');
+        let (ahead, why) = match own.find('?') {
+            Some(ahead) => (ahead, "hold a `?`"),
+            None if own.starts_with(':') => (0, "start with `:`"),
+            None if is_key() && own.contains('\n') => (0, "be a key of several lines"),
+            None => return Ok(()),
         };
-        let fault = Fault::new(
-            character(self.text, start + ahead),
-            "inside brackets, an unquoted value cannot hold a `?`",
-        );
-        Err(fault.help("put the value in quotes"))
+        let message = format!("inside brackets, an unquoted value cannot {why}");
+        Err(Fault::new(character(self.text, start + ahead), message).help("put the value in quotes"))
     }
 
     fn block_span(&self, start: usize, end: usize) -> Span {

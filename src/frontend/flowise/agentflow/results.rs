@@ -111,12 +111,7 @@ impl Flow<'_, '_> {
             }
             _ if self.builder.workflow.is_incomplete || shape.leads(card, reader)? => None,
             // A parallel branch, or another root of a body, may have got there first.
-            _ if card != reader
-                && (shape.has_fork || shape.scope[card].is_some())
-                && !shape.leads(reader, card)? =>
-            {
-                None
-            }
+            _ if (shape.has_fork || shape.scope[card].is_some()) && !shape.hangs_on(card, reader) => None,
             // The reader is cut off, and that is its fault.
             _ if shape.scope[reader].is_none()
                 && shape.start != Some(reader)

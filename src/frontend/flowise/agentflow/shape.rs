@@ -165,6 +165,13 @@ impl<'a> Shape<'a> {
         Some(false)
     }
 
+    /// Whether `card` is `first`, or the end of a short chain from it that nothing else enters.
+    pub fn hangs_on(&self, card: usize, first: usize) -> bool {
+        let only_source =
+            |&card: &usize| self.before(card).next().filter(|_| self.before(card).nth(1).is_none());
+        std::iter::successors(Some(card), only_source).take(100).any(|card| card == first)
+    }
+
     /// The cards of a Loop's rounds, found backwards without passing one that `blocks`.
     /// `None` if that does not reach its target.
     pub fn round(&self, of_loop: usize, blocks: impl Fn(usize) -> bool) -> Option<FxHashSet<usize>> {
