@@ -37,17 +37,18 @@ pub fn is_wf(source: &Source) -> bool {
     source.has_extension("wf") || is_marked(source.text())
 }
 
-/// Whether text starts with a declaration and has a workflow.
+/// Whether text starts with a declaration, and has a workflow.
 fn is_marked(text: &str) -> bool {
     let declares = |line: &str, keyword: &str, sign: char| {
         let head = line.strip_prefix(keyword).and_then(|rest| rest.split_once(sign));
         head.is_some_and(|(name, _)| name.trim().split('.').all(parse::is_word))
     };
-    let mut lines =
-        text.lines().map(str::trim_start).filter(|line| !line.is_empty() && !line.starts_with('#'));
+    // Prose may start as a workflow does, but it has no brace or open list of parameters.
+    let is_workflow =
+        |line: &str| declares(line, "workflow ", '(') && (line.contains('{') || line.ends_with(['(', ',']));
+    let mut lines = text.lines().map(str::trim).filter(|line| !line.is_empty() && !line.starts_with('#'));
     lines.next().is_some_and(|first| {
-        declares(first, "workflow ", '(')
-            || (declares(first, "tool ", '(') || declares(first, "type ", '='))
-                && lines.any(|line| declares(line, "workflow ", '('))
+        is_workflow(first)
+            || (declares(first, "tool ", '(') || declares(first, "type ", '=')) && lines.any(is_workflow)
     })
 }

@@ -1,1 +1,82 @@
-//! language
+//! The `.wf` language.
+
+mod calls;
+mod examples;
+mod expressions;
+mod format;
+mod fuzz;
+mod generated;
+mod index;
+mod limits;
+mod loops;
+mod names;
+mod syntax;
+mod types;
+
+use serde_json::{Value as Json, json};
+use wfc::check::{Checked, Options};
+use wfc::diagnostic::Severity;
+use wfc::ir::Value;
+use wfc::runtime::{run_scripted, sandbox};
+use wfc::source::Source;
+
+use crate::support;
+
+fn check(program: &str) -> (Source, Checked) {
+    support::check("test.wf", program, &Options::default())
+}
+
+#[track_caller]
+fn expect(program: &str) {
+    support::assert_expectations("test.wf", program, &Options::default());
+}
+
+fn errors(checked: &Checked) -> Vec<&str> {
+    let errors = checked.findings.iter().filter(|finding| finding.severity == Severity::Error);
+    errors.map(|finding| finding.message.as_str()).collect()
+}
+
+/// The report of a run, or why its inputs are refused.
+#[track_caller]
+fn try_run(program: &str, inputs: &Json, replies: &Json) -> Result<Json, String> {
+    let (_, checked) = check(program);
+    assert_eq!(errors(&checked), [""; 0], "in\n{program}");
+    let machine = wfc::backend::machine::compile(&checked.workflows[0]);
+    let [inputs, replies] = [inputs, replies].map(|json| Value::from_json(&json.to_string()).unwrap());
+    let sandbox = sandbox::Options { executable: Some(support::BINARY.into()), python: None };
+    run_scripted(&machine, inputs.as_record().unwrap(), &replies, sandbox).map(|report| json!(report))
+}
+
+#[track_caller]
+fn run(program: &str, replies: Json) -> Json {
+    try_run(program, &json!({}), &replies).unwrap()
+}
+
+/// The output of a run that must succeed.
+#[track_caller]
+fn output(program: &str, replies: Json) -> Json {
+    let report = run(program, replies);
+    assert_eq!(report["status"], "done", "{report:#}");
+    report["output"].clone()
+}
+
+/// A workflow with this body and no parameters.
+fn workflow(body: &str) -> String {
+    format!("workflow main() {{\n{body}\n}}\n")
+}
+
+#[track_caller]
+fn formatted(program: &str) -> String {
+    let source = Source::new("test.wf", program);
+    wfc::frontend::wf::format(&source).unwrap_or_else(|errors| panic!("{errors:#?} in\n{program}"))
+}
+
+/// What each workflow of a file compiles to.
+fn compiled(checked: &Checked) -> Vec<String> {
+    checked.workflows.iter().map(|analysed| wfc::backend::machine::compile(analysed).to_json()).collect()
+}
+
+/// How many rounds a seeded test takes: `WFC_ROUNDS`, or else a quick default.
+fn rounds(default: u64) -> u64 {
+    std::env::var("WFC_ROUNDS").map_or(default, |rounds| rounds.parse().expect("WFC_ROUNDS is a number"))
+}

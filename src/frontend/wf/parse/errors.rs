@@ -47,12 +47,12 @@ impl<'a> Builder<'a> {
             return;
         }
         let text = self.source.text();
-        let pad = |ours: Option<char>, neighbour: Option<char>| {
-            let touches = neighbour.is_some_and(|each| !each.is_whitespace() && each != '(');
-            if touches && ours.is_some_and(char::is_alphabetic) { " " } else { "" }
-        };
-        let before = pad(ours.chars().next(), text[..token.span.start as usize].chars().next_back());
-        let after = pad(ours.chars().next_back(), text[token.span.end as usize..].chars().next());
+        let is_word = ours.starts_with(char::is_alphabetic);
+        let pad = |is_apart: bool| if is_word && !is_apart { " " } else { "" };
+        let before = pad(text[..token.span.start as usize]
+            .ends_with(|last: char| last.is_whitespace() || "([".contains(last))
+            || token.span.start == 0);
+        let after = pad(text[token.span.end as usize..].starts_with(char::is_whitespace));
         let fix = Fix::keeping(format!("write `{ours}`"), token.span, format!("{before}{ours}{after}"));
         let message = format!("`.wf` writes `{ours}` here, not `{}`", token.text);
         self.habit(syntax(token.span, message).help(format!("write `{ours}`")).fix(fix));

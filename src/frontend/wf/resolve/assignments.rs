@@ -1,7 +1,7 @@
 //! `let`, `var` and assignment.
 
 use super::calls::Receiver;
-use super::operators::is_unknown;
+
 use super::scope::{Binding, Role};
 use super::templates::Escaping;
 use super::{Resolver, Typed, Wanted, mismatch, names, syntax, types};
@@ -101,6 +101,7 @@ impl<'a> Resolver<'a> {
         let (role, old) = (binding.role, binding.value.clone());
         let ExprKind::Var(variable) = old.expr.kind else { return };
         self.vet_target(name, variable);
+        let reported = self.findings.len();
         let place = format_args!("`{}`", name.text);
         let wanted = (role == Role::Variable).then_some(Wanted { ty: &old.ty, place: &place });
         let value = match operator {
@@ -125,7 +126,8 @@ impl<'a> Resolver<'a> {
                 }
             }
         };
-        if role.is_inferred() && !is_unknown(&value.expr) {
+        // A value with an error is `any`, and a variable of that type would hide the error from the next pass.
+        if role.is_inferred() && self.findings.len() == reported {
             self.widen(name, &value);
         }
         let escaping = self.set(variable, value).escaping;

@@ -86,7 +86,7 @@ impl<'a> Resolver<'a> {
 
     fn comprehension(&mut self, map: &'a Comprehension<'a>, span: Span, wanted: Option<Wanted>) -> Typed {
         let list = self.items(&map.list);
-        let local = LocalId(span.start);
+        let local = LocalId(self.body.scope.depth() as u32);
         self.body.scope.open(span);
         self.bind(map.item, Role::Item, Typed { expr: local.into(), ty: types::item(&list.ty), ..list });
         let filter = map.filter.as_ref().map(|filter| self.condition(filter));

@@ -113,10 +113,10 @@ impl<'a> Resolver<'a> {
             .zip(function.takes)
             .map(|(each, kinds)| self.of_kinds(&each.value, *kinds, &taker));
         let arguments: Vec<_> = arguments.collect();
-        self.apply(function, arguments, span)
+        self.apply(function, arguments)
     }
 
-    fn apply(&mut self, function: &Function, mut arguments: Vec<Typed>, span: Span) -> Typed {
+    fn apply(&mut self, function: &Function, mut arguments: Vec<Typed>) -> Typed {
         let first = arguments.remove(0);
         let (ty, item) = ((function.gives)(&first.ty), types::item(&first.ty));
         let mut rest: Vec<_> = arguments.into_iter().map(|argument| argument.expr).collect();
@@ -149,7 +149,7 @@ impl<'a> Resolver<'a> {
         let first = match function.op {
             Op::Text => as_text(first),
             Op::Join if !types::is_always(&item, STR | INT) => {
-                let local = LocalId(span.start);
+                let local = LocalId(0);
                 Expr::map(local, first.expr, None, as_text(Typed::new(local.into(), item)))
             }
             Op::Range if rest.is_empty() => {

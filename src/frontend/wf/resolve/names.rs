@@ -23,7 +23,7 @@ impl<'a> Resolver<'a> {
             self.findings.push(finding.help("choose another name, or declare a `var` once and assign to it"));
         }
         if let ExprKind::Var(variable) = value.expr.kind {
-            self.body.variables[variable.index()].is_declared |= scope.is_top_level();
+            self.body.variables[variable.index()].is_declared |= scope.depth() == 1;
         }
         value.ty = types::bounded(value.ty);
         let seen_in = Span { start: name.span.end.max(scope.extent().start), ..scope.extent() };

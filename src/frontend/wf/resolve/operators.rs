@@ -64,7 +64,7 @@ impl<'a> Resolver<'a> {
                 || operator == Operator::Add && matches!(side.ty, Type::List(_))
         };
         self.body.has_loose_operand |=
-            !matches!(operator, Operator::Eq | Operator::Ne) && !(is_sure(&left) && is_sure(&right));
+            !(matches!(operator, Operator::Eq | Operator::Ne) || is_sure(&left) && is_sure(&right));
         let escaping =
             if operator == Operator::Add { self.escaping_of_sum(&left, &right) } else { Default::default() };
         let expr = Expr::op(op(operator), [left.expr, right.expr]).at(span);

@@ -113,8 +113,9 @@ impl<'a> Scope<'a> {
         self.blocks.last().map(|(extent, _)| *extent).unwrap_or_default()
     }
 
-    pub fn is_top_level(&self) -> bool {
-        self.blocks.len() == 1
+    /// 1 in a workflow's own block.
+    pub fn depth(&self) -> usize {
+        self.blocks.len()
     }
 }
 

@@ -1,0 +1,151 @@
+//! Mutated programs through the parser, the checks, the fixes and the formatter. `WFC_ROUNDS` sets how many.
+
+use fastrand::Rng;
+use wfc::check::Options;
+use wfc::frontend::{Context, wf};
+use wfc::source::Source;
+
+use super::{compiled, examples, formatted, rounds};
+use crate::support;
+
+const PIECES: &[&str] = &[
+    "{",
+    "}",
+    "(",
+    ")",
+    "[",
+    "]",
+    "{{",
+    "}}",
+    "\"",
+    "\"\"\"",
+    "'",
+    "`",
+    "\\",
+    "\\{{",
+    "\\u00e9",
+    "\\ud83d",
+    "\n",
+    "\r\n",
+    "\r",
+    " ",
+    "\t",
+    " # c\n",
+    "\n# c\n",
+    "\n\n",
+    " # wfc: ignore[syntax]\n",
+    ",",
+    ":",
+    ".",
+    "=",
+    "==",
+    "+=",
+    "-",
+    "+",
+    "//",
+    "/*",
+    "|",
+    "?",
+    "->",
+    "=>",
+    "&&",
+    "!",
+    ";",
+    "${x}",
+    "{%",
+    "é",
+    "名",
+    "\u{a0}",
+    "0",
+    "1.5",
+    "9999999999999999999",
+    "30s",
+    "x",
+    "f",
+    "null",
+    "true",
+    "[]",
+    "{}",
+    "{a: 1}",
+    "[1:]",
+    "let ",
+    "var ",
+    "if ",
+    " else ",
+    "elif ",
+    "match ",
+    "for ",
+    " in ",
+    "not ",
+    " and ",
+    "repeat ",
+    " until ",
+    "while ",
+    "retry ",
+    " max 2 ",
+    " within 1s ",
+    "return ",
+    "yield ",
+    "fail ",
+    "break",
+    "continue",
+    "workflow ",
+    "tool ",
+    "type ",
+    "list[",
+    "any",
+    "llm(",
+    "http(",
+    "len(",
+    "path(",
+    "sum(",
+];
+
+fn mutate(rng: &mut Rng, text: &mut String, donor: &str) {
+    let mut part = |text: &str, longest| {
+        let start = text.floor_char_boundary(rng.usize(0..=text.len()));
+        start..text.floor_char_boundary(start + rng.usize(0..longest))
+    };
+    let (short, long, borrowed) = (part(text, 3), part(text, 40), part(donor, 80));
+    let line_start = text[..long.start].rfind('\n').map_or(0, |at| at + 1);
+    match rng.u32(0..8) {
+        0 => text.replace_range(long, ""),
+        1 => text.replace_range(short, &donor[borrowed]),
+        2 => {
+            text.insert_str(line_start, rng.choice(donor.split_inclusive('\n').collect::<Vec<_>>()).unwrap())
+        }
+        3 if rng.u32(0..8) == 0 => text.truncate(long.start),
+        3 | 4 => text.insert_str(short.start, rng.choice(PIECES).unwrap()),
+        _ => text.replace_range(short, rng.choice(PIECES).unwrap()),
+    }
+}
+
+fn hold(text: &str) {
+    let options =
+        Options { context: Context { wants_index: true, ..Context::default() }, ..Options::default() };
+    let (source, checked) = support::check("fuzz.wf", text, &options);
+    let edits = checked.findings.iter().flat_map(|finding| &finding.fix).flat_map(|fix| &fix.edits);
+    let spans = checked.findings.iter().map(|finding| finding.span).chain(edits.map(|edit| edit.span));
+    for span in spans.chain(checked.index.symbols.iter().map(|symbol| symbol.definition)) {
+        assert!(source.text().get(span.range()).is_some(), "{span:?} is not in the text");
+    }
+    assert!(!checked.workflows.is_empty() || !checked.findings.is_empty(), "it is refused without a word");
+    if let Ok(tidy) = wf::format(&Source::new("fuzz.wf", text)) {
+        assert_eq!(formatted(&tidy), tidy);
+        assert_eq!(compiled(&support::check("fuzz.wf", &tidy, &options).1), compiled(&checked), "as\n{tidy}");
+    }
+}
+
+#[test]
+fn no_mutant_breaks_the_parser_or_the_formatter() {
+    let mut originals: Vec<_> = examples::programs().iter().map(support::read).collect();
+    originals.extend([super::format::MESSY, super::syntax::MANY_ERRORS].map(String::from));
+    for seed in 0..rounds(600) {
+        let mut rng = Rng::with_seed(seed);
+        let [mut text, donor] = [(); 2].map(|()| rng.choice(&originals).unwrap().clone());
+        for _ in 0..rng.u32(1..4) {
+            mutate(&mut rng, &mut text, &donor);
+        }
+        assert!(std::panic::catch_unwind(|| hold(&text)).is_ok(), "seed {seed}:\n{text}");
+    }
+}

@@ -1,0 +1,75 @@
+//! Properties of generated programs. `WFC_ROUNDS` sets how many are tried.
+
+mod print;
+mod program;
+mod reference;
+
+use serde_json::{Value as Json, json};
+
+use super::{check, compiled, errors, formatted, rounds, run};
+use program::Program;
+use reference::Stop;
+
+fn programs() -> impl Iterator<Item = (u64, Program)> {
+    (0..rounds(150)).map(|seed| (seed, Program::generate(seed)))
+}
+
+/// Those that check with no error, which must be most.
+fn clean_programs() -> Vec<(u64, Program)> {
+    let clean: Vec<_> =
+        programs().filter(|(seed, each)| errors(&check(&each.print(*seed, 1)).1).is_empty()).collect();
+    assert!(clean.len() as u64 > rounds(150) / 2);
+    clean
+}
+
+/// Each reply depends on the argument alone, and takes its own time.
+fn replies() -> Json {
+    let reply = |n: i64| match reference::probe(n) {
+        Ok(value) => json!({"$args": {"n": n}, "$value": value, "$seconds": (n * 5) % 7}),
+        Err(_) => json!({"$args": {"n": n}, "$error": "down"}),
+    };
+    json!({"probe": (0..reference::PROBES).map(reply).collect::<Vec<_>>()})
+}
+
+#[test]
+fn formatting_keeps_the_ir_and_the_comments() {
+    let comments =
+        |text: &str| -> Vec<_> { text.split("# note ").skip(1).map(|rest| rest[..4].to_owned()).collect() };
+    for (seed, program) in programs() {
+        let messy = program.print(seed, 2);
+        let tidy = formatted(&messy);
+        assert_eq!(compiled(&check(&tidy).1), compiled(&check(&messy).1), "seed {seed}:\n{messy}\n{tidy}");
+        assert_eq!(comments(&tidy), comments(&messy), "seed {seed}:\n{messy}\n{tidy}");
+        assert_eq!(formatted(&tidy), tidy, "seed {seed}:\n{messy}");
+    }
+}
+
+#[test]
+fn a_clean_program_meets_no_unknown_name_and_runs_as_the_reference_says() {
+    for (seed, program) in clean_programs() {
+        let text = program.print(seed, 1);
+        let (report, (result, probes)) = (run(&text, replies()), reference::run(&program));
+        let expected = match result {
+            Ok(value) => json!(["done", value]),
+            Err(Stop::Failure) => json!(["error", null]),
+            Err(stop) => panic!("seed {seed} checks clean but meets {stop:?}:\n{text}"),
+        };
+        assert_eq!(json!([report["status"], report["output"]]), expected, "seed {seed}:\n{text}");
+        let calls: Vec<_> =
+            report["calls"].as_array().unwrap().iter().map(|call| &call["args"]["n"]).collect();
+        assert_eq!(json!(calls), json!(probes), "seed {seed}:\n{text}");
+    }
+}
+
+#[test]
+fn some_generated_programs_do_meet_an_unknown_name() {
+    assert!(programs().any(|(_, program)| reference::run(&program).0 == Err(Stop::UnknownName)));
+}
+
+#[test]
+fn parallel_never_changes_a_result() {
+    for (seed, program) in clean_programs() {
+        let [one, many] = [1, 3].map(|parallel| run(&program.print(seed, parallel), replies()));
+        assert_eq!([&one["status"], &one["output"]], [&many["status"], &many["output"]], "seed {seed}");
+    }
+}
