@@ -33,7 +33,12 @@ impl<'a> Formatter<'a> {
     }
 
     /// A block that is one short statement of the right kind stays on its header's line.
-    fn short_block(&mut self, block: &Block, is_short: fn(&StatementKind) -> bool) -> Doc<'a> {
+    fn with_short_block(
+        &mut self,
+        head: Doc<'a>,
+        block: &Block,
+        is_short: fn(&StatementKind) -> bool,
+    ) -> Doc<'a> {
         match &block.items[..] {
             [only]
                 if is_short(&only.kind)
@@ -41,9 +46,9 @@ impl<'a> Formatter<'a> {
                     && !self.written(only.span).contains("\"\"\"") =>
             {
                 let inside = Doc::Indent(vec![Doc::Gap(" "), self.statement(only)]);
-                Doc::group(vec![" {".into(), inside, Doc::Gap(" "), "}".into()])
+                Doc::group(vec![head, " {".into(), inside, Doc::Gap(" "), "}".into()])
             }
-            _ => self.block(block),
+            _ => docs![head, self.block(block)],
         }
     }
 
@@ -64,7 +69,8 @@ impl<'a> Formatter<'a> {
                 ]
             }
             StatementKind::If { arms, otherwise: None } if arms.len() == 1 => {
-                docs!["if ", self.expr(&arms[0].0), self.short_block(&arms[0].1, is_jump)]
+                let head = docs!["if ", self.expr(&arms[0].0)];
+                self.with_short_block(head, &arms[0].1, is_jump)
             }
             StatementKind::If { arms, otherwise } => {
                 let arms = arms.iter().enumerate().map(|(place, (test, body))| {
@@ -116,7 +122,7 @@ impl<'a> Formatter<'a> {
             .enumerate()
             .map(|(place, value)| docs![if place == 0 { "" } else { ", " }, self.expr(value)]);
         let head = if arm.values.is_empty() { "else".into() } else { Doc::All(values.collect()) };
-        docs![head, " =>", self.short_block(&arm.body, has_no_block)]
+        self.with_short_block(docs![head, " =>"], &arm.body, has_no_block)
     }
 
     fn right(&mut self, right: &Right) -> Doc<'a> {
