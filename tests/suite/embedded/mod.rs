@@ -1,1 +1,3 @@
-//! embedded
+//! Templates and code: what is learnt from them, and how they run.
+
+mod sandbox;

@@ -1,0 +1,47 @@
+// @ts-check
+
+/**
+ * Runs a program, and gives how it ended as JSON.
+ * @param {"Script" | "Body" | "Main"} form
+ * @param {string} source
+ * @param {string} argumentsJson
+ * @param {(text: string) => void} print
+ * @param {(what: string) => void} lack Stops the run: the sandbox does not have this.
+ * @returns {Promise<string>}
+ */
+async (form, source, argumentsJson, print, lack) => {
+  const { parse, stringify } = JSON;
+  const AsyncFunction = (async () => {}).constructor;
+
+  /** @param {string} what */
+  const stop = (what) => {
+    lack(what);
+    throw new Error(what);
+  };
+  /** @param {unknown[]} values */
+  const log = (...values) =>
+    print(values.map((value) => (typeof value === "object" ? stringify(value) : String(value))).join(" ") + "\n");
+
+  const ofNode = "Blob Buffer FormData Intl TextDecoder TextEncoder URL URLSearchParams AbortController crypto fetch process setInterval setTimeout";
+  for (const name of ofNode.split(" ")) {
+    Object.defineProperty(globalThis, name, { get: () => stop(`\`${name}\``), configurable: true });
+  }
+  Object.assign(globalThis, {
+    console: { log, info: log, debug: log, warn() {}, error() {} },
+    module: { exports: {} },
+    require: (/** @type {string} */ name) => stop(`the module \`${name}\``),
+    structuredClone: (/** @type {unknown} */ value) => parse(stringify(value)),
+  });
+
+  try {
+    const given = parse(argumentsJson);
+    if (form !== "Main") Object.assign(globalThis, given);
+    const result =
+      form === "Script" ? (0, eval)(source)
+      : form === "Body" ? await AsyncFunction(source)()
+      : await (await AsyncFunction(`${source}\n;return main`)())(given);
+    return `{"result":${stringify(result) ?? "null"}}`;
+  } catch (error) {
+    return stringify({ raised: String(error) });
+  }
+};
