@@ -4,8 +4,10 @@
 
 mod arguments;
 mod endless_loop;
+mod evidence;
 mod join_never_fires;
 mod loop_depth;
+mod loop_findings;
 mod over_budget;
 mod overwritten_in_loop;
 mod skipped_loop;

@@ -1,0 +1,91 @@
+//! How often each part of the flow can run. The loop analysis makes it, and any weight can be added up over it.
+
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use crate::analysis::bound::Bound;
+use crate::analysis::flow::{Cycle, CycleId, Flow, MoveId, Point, PointId};
+use crate::ir::{Action, Workflow};
+
+#[derive(Debug, Default)]
+pub struct Plan {
+    /// For each move, whether a run can make it.
+    pub is_taken: Vec<bool>,
+    /// For each cycle.
+    pub ranks: Vec<Rank>,
+    pub unrolled: Vec<Unrolled>,
+    /// How many items each for-each has.
+    pub items: FxHashMap<PointId, Bound>,
+}
+
+/// The laps of a cycle, in groups: a lap is in the first group that has one of its moves.
+#[derive(Debug, Default)]
+pub struct Rank {
+    pub groups: Vec<Group>,
+    /// The exits that are reached only past the first group's test, and so use up one of its laps.
+    pub guarded_exits: Vec<MoveId>,
+    /// The index of what it has been unrolled in, which replaces the groups.
+    pub unrolled: Option<usize>,
+}
+
+#[derive(Debug)]
+pub struct Group {
+    /// Sorted.
+    pub moves: Vec<MoveId>,
+    /// How many of its laps one entry makes.
+    pub laps: Bound,
+    /// An outer cycle that never resets its counter, and how many laps one entry to that makes.
+    pub shared: Option<(CycleId, Bound)>,
+}
+
+/// Every state that a run can have in a range of points. No state comes back.
+#[derive(Debug)]
+pub struct Unrolled {
+    pub points: Range<PointId>,
+    /// The point of each state.
+    pub states: Vec<PointId>,
+    pub starts: Vec<usize>,
+    /// Those into a state come before those out of it.
+    pub steps: Vec<Step>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Step {
+    pub from: usize,
+    pub by: MoveId,
+    /// `None` if it leaves the range.
+    pub to: Option<usize>,
+}
+
+impl Rank {
+    pub fn laps(&self) -> Bound {
+        self.groups.iter().fold(0.into(), |sum: Bound, group| sum.plus(&group.laps))
+    }
+
+    pub fn is_bounded(&self) -> bool {
+        self.unrolled.is_some() || !self.laps().is_unbounded()
+    }
+}
+
+impl Plan {
+    /// The plan that knows nothing: every move is taken, and every loop is unbounded.
+    pub fn blind(workflow: &Workflow, flow: &Flow) -> Self {
+        let rank = |cycle: &Cycle| {
+            let group = Group { moves: cycle.returns.clone(), laps: Bound::UNBOUNDED, shared: None };
+            Rank { groups: vec![group], ..Rank::default() }
+        };
+        let items = |(point, place): (PointId, &Point)| match &workflow.graph[place.node].action {
+            Action::ForEach(each) if !place.is_seam => {
+                Some((point, Bound::UNBOUNDED.capped(each.max.map(u64::from))))
+            }
+            _ => None,
+        };
+        Self {
+            is_taken: vec![true; flow.moves.len()],
+            ranks: flow.cycles.iter().map(rank).collect(),
+            items: flow.points.iter().enumerate().filter_map(items).collect(),
+            unrolled: Vec::new(),
+        }
+    }
+}

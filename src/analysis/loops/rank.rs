@@ -1,0 +1,353 @@
+//! Bounds the laps of a cycle, a group at a time. A group's laps all pass a test of some measure and
+//! lower it, and no lap that is left raises it: together, a lexicographic ranking function. This
+//! simplifies Sinn, Zuleger and Veith, "Difference constraints" (2015).
+
+use rustc_hash::FxHashMap;
+
+use super::count::{Counter, Place};
+use super::laps::{Laps, Spread};
+use super::linear::Expansion;
+use super::measure::{Floor, Gauge, Measure};
+use crate::analysis::bound::Bound;
+use crate::analysis::cost::{Group, Rank, asks_a_person};
+use crate::analysis::flow::{CycleId, MoveId, PointId};
+use crate::analysis::possible::Ints;
+
+/// Stands for a fall that may be any rise, and for no floor. Sums of it stay far below any real number.
+pub const NONE: i128 = -(1 << 90);
+
+fn is_some(number: i128) -> bool {
+    number > NONE / 2
+}
+
+pub struct Ranking {
+    pub rank: Rank,
+    pub waits_for_a_person: bool,
+    /// The laps that nothing bounds.
+    pub left: Laps,
+}
+
+/// How the moves of a cycle bear on a measure.
+pub struct Progress {
+    pub changes: Vec<(MoveId, Ints)>,
+    pub floors: Vec<(MoveId, Floor)>,
+    /// The least by which each move lowers it.
+    falls: FxHashMap<MoveId, i128>,
+}
+
+/// What holds for each lap of a group.
+struct Proof {
+    moves: Vec<MoveId>,
+    /// The measure is at least this as the lap starts.
+    floor: i64,
+    fall: i64,
+    spares_first_lap: bool,
+}
+
+impl Progress {
+    pub fn fall(&self, id: MoveId) -> i128 {
+        self.falls.get(&id).copied().unwrap_or(0)
+    }
+
+    fn falls(&self, laps: &Laps) -> Spread {
+        laps.spread(0, |id, so_far| so_far + self.fall(id))
+    }
+}
+
+impl Gauge<'_, '_> {
+    pub fn rank(&mut self, counter: &Counter) -> Ranking {
+        let all = Laps::new(self.solved.flow, self.values(), self.id);
+        let mut ranking =
+            Ranking { rank: Rank::default(), waits_for_a_person: false, left: all.without(|_| false) };
+        while !ranking.left.legs.is_empty() {
+            let measures = self.measures(&self.deciding(&ranking.left));
+            let proved = measures.iter().find_map(|measure| self.group(measure, &all, &mut ranking, counter));
+            let Some(group) = proved.or_else(|| self.waiting(&mut ranking)) else { break };
+            ranking.left = ranking.left.without(|id| group.moves.binary_search(&id).is_ok());
+            ranking.rank.groups.push(group);
+        }
+        if !ranking.left.legs.is_empty() {
+            ranking.rank.groups.push(Group {
+                moves: self.cycle.returns.clone(),
+                laps: Bound::UNBOUNDED,
+                shared: None,
+            });
+        }
+        ranking
+    }
+
+    /// The branches on these laps that can leave them, those that leave the cycle first.
+    pub fn deciding(&self, laps: &Laps) -> Vec<PointId> {
+        let flow = self.solved.flow;
+        let is_on_a_lap = |id| laps.legs.binary_search_by_key(&id, |leg| leg.id).is_ok();
+        let repeats_inner =
+            |id: MoveId| flow.moves[id].to <= flow.moves[id].from && flow.moves[id].to != self.cycle.head();
+        let mut branches: Vec<_> = laps.legs.iter().map(|leg| flow.moves[leg.id].from).collect();
+        branches.dedup();
+        branches.retain(|&point| {
+            !self.solved.cases(point).is_empty()
+                && flow.onward(point).any(|id| !is_on_a_lap(id) && !repeats_inner(id))
+        });
+        branches.sort_by_key(|&point| {
+            let stays = flow.onward(point).all(|id| self.cycle.points.contains(&flow.moves[id].to));
+            (stays, flow.points[point].cycle != Some(self.id))
+        });
+        branches
+    }
+
+    /// The laps that wait for a person, which need no bound.
+    fn waiting(&self, ranking: &mut Ranking) -> Option<Group> {
+        let asks = |id: &MoveId| {
+            asks_a_person(self.solved.workflow, self.solved.flow, self.solved.flow.moves[*id].from)
+        };
+        let moves: Vec<_> = ranking.left.legs.iter().map(|leg| leg.id).filter(asks).collect();
+        ranking.waits_for_a_person |= !moves.is_empty();
+        (!moves.is_empty()).then_some(Group { moves, laps: Bound::UNBOUNDED, shared: None })
+    }
+
+    pub fn progress(&mut self, measure: &Measure) -> Progress {
+        let (flow, changes) = (self.solved.flow, self.changes(measure, self.cycle));
+        let merged = |cycle: CycleId| self.solved.program.points[flow.cycles[cycle].head()].merged.iter();
+        let is_carried = |cycle| merged(cycle).any(|(variable, _)| measure.variables.contains(variable));
+        let mut falls = FxHashMap::default();
+        for &(id, change) in &changes {
+            let fall = change
+                .most()
+                .filter(|&most| most <= 0 || !measure.pops_freely())
+                .map_or(NONE, |most| -i128::from(most));
+            falls.entry(id).and_modify(|own: &mut i128| *own = fall.min(*own)).or_insert(fall);
+            // An inner cycle repeats its rises any number of times, unless each lap undoes them.
+            let inner = flow.cycles_around(flow.moves[id].from).take_while(|&inner| inner != self.id).last();
+            let is_own_scope = flow.points[flow.moves[id].from].scope == flow.points[self.cycle.head()].scope;
+            if let Some(inner) = inner.map(|inner| &flow.cycles[inner]).filter(|_| is_own_scope && fall < 0)
+                && flow
+                    .cycles_around(flow.moves[id].to)
+                    .take_while(|&around| around != self.id)
+                    .any(|around| is_carried(around) && inner.points.contains(&flow.cycles[around].head()))
+            {
+                falls.extend(inner.entries.iter().map(|&entry| (entry, NONE)));
+            }
+        }
+        Progress { floors: self.floors(measure), changes, falls }
+    }
+
+    fn group(
+        &mut self,
+        measure: &Measure,
+        all: &Laps,
+        ranking: &mut Ranking,
+        counter: &Counter,
+    ) -> Option<Group> {
+        let progress = self.progress(measure);
+        let can_fall = progress.falls.values().any(|fall| *fall > 0);
+        if !can_fall || progress.floors.is_empty() || !self.solved.budget.spend(all.legs.len()) {
+            return None;
+        }
+        let floors = self.usable_floors(measure, &progress, all);
+        let (proof, _) = prove(&ranking.left, &progress, &floors)?;
+        let everywhere = progress.falls(all);
+        let mut laps = self.laps_from_entry(measure, &proof, self.id, counter, Some(&everywhere))?;
+        let is_reset = everywhere.whole().is_some_and(|fall| fall < 0);
+        if is_reset {
+            let resets = |id: &&MoveId| {
+                everywhere
+                    .before(self.solved.flow.moves[**id].from)
+                    .is_some_and(|fall| fall + progress.fall(**id) < 0)
+            };
+            let returns: Vec<_> = self.cycle.returns.iter().filter(resets).map(|&id| (id, 0)).collect();
+            laps =
+                laps.plus(&ranking.rank.laps().times(&self.laps_from(measure, &proof, &returns, counter)?));
+        }
+        if ranking.rank.groups.is_empty() && !self.solved.flow.has_side_entry(self.id) {
+            let is_guarded = |floor: i128| floor >= proof.floor.into();
+            let guards = prove(all, &progress, &floors)?.1;
+            let exits = self
+                .cycle
+                .exits
+                .iter()
+                .filter(|&&id| guards.before(self.solved.flow.moves[id].from).is_some_and(is_guarded));
+            ranking.rank.guarded_exits = exits.copied().collect();
+        }
+        let shared =
+            if is_reset || proof.spares_first_lap { None } else { self.shared(measure, &proof, counter) };
+        Some(Group { moves: proof.moves, laps, shared })
+    }
+
+    fn usable_floors(
+        &mut self,
+        measure: &Measure,
+        progress: &Progress,
+        all: &Laps,
+    ) -> Vec<(MoveId, i64, bool)> {
+        let usable = |&(id, floor): &(MoveId, Floor)| match floor {
+            Floor::AtLeast(least) => Some((id, least, false)),
+            Floor::AfterFirstLap(least) => Some((id, least, true)),
+            Floor::Not(target) => Some((id, self.floor_above(measure, progress, all, id, target)?, false)),
+        };
+        progress
+            .floors
+            .iter()
+            .filter_map(usable)
+            .filter(|&(_, least, _)| least > 0 || !measure.pops_freely())
+            .collect()
+    }
+
+    /// `!=` gives a floor if the measure starts at or above its target and cannot step over it.
+    fn floor_above(
+        &mut self,
+        measure: &Measure,
+        progress: &Progress,
+        all: &Laps,
+        guard: MoveId,
+        target: i64,
+    ) -> Option<i64> {
+        let [(step, change)] = progress.changes[..] else { return None };
+        let stride = change.single()?.checked_neg().filter(|stride| *stride > 0)?;
+        let is_on_every_lap = |wanted| all.without(|id| id == wanted).legs.is_empty();
+        let is_inner = |wanted| all.legs.iter().any(|leg| leg.id == wanted && leg.is_inner);
+        let steps_first = step < guard;
+        if is_inner(step)
+            || !is_on_every_lap(guard)
+            || steps_first && !is_on_every_lap(step)
+            || self.solved.flow.has_side_entry(self.id)
+        {
+            return None;
+        }
+        for &entry in &self.cycle.entries {
+            let (start, Some(knowledge)) = (self.after(measure, entry)?, self.values().after(entry)) else {
+                continue;
+            };
+            let start = Expansion { reader: &self.reader(), since: 0, stops: &[], pops_freely: false }
+                .range(&start, knowledge);
+            let ahead =
+                start.minus(Ints::just(target)).minus(Ints::just(if steps_first { stride } else { 0 }));
+            (ahead.lo >= 0 && (stride == 1 || ahead.single()? % stride == 0)).then_some(())?;
+        }
+        target.checked_add(stride)
+    }
+
+    fn laps_from_entry(
+        &mut self,
+        measure: &Measure,
+        proof: &Proof,
+        cycle: CycleId,
+        counter: &Counter,
+        falls: Option<&Spread>,
+    ) -> Option<Bound> {
+        let flow = self.solved.flow;
+        let start = |&id: &MoveId| {
+            // On the way from a side entry to the head, the measure may change.
+            let side = Some(flow.moves[id].to).filter(|&to| to != flow.cycles[cycle].head());
+            let mut ways = side.into_iter().flat_map(|to| {
+                flow.cycles_around(to)
+                    .take_while(|&inner| inner != cycle)
+                    .map(|inner| flow.cycles[inner].head())
+                    .chain([to])
+            });
+            let fall = falls.and_then(|falls| ways.by_ref().filter_map(|to| falls.after(to)).min());
+            let is_inner = side.is_some_and(|to| flow.points[to].cycle != Some(cycle));
+            let fall = if is_inner && falls.is_some_and(|falls| falls.whole().is_some_and(|fall| fall < 0)) {
+                NONE
+            } else {
+                fall.unwrap_or(0)
+            };
+            Some((id, i64::try_from(fall).ok()?))
+        };
+        let starts: Vec<_> = flow.cycles[cycle]
+            .entries
+            .iter()
+            .filter(|&&id| self.values().is_taken(id))
+            .map(start)
+            .collect::<Option<_>>()?;
+        if !proof.spares_first_lap {
+            return self.laps_from(measure, proof, &starts, counter);
+        }
+        let later: Vec<_> =
+            starts.into_iter().map(|(id, fall)| (id, fall.saturating_add(proof.fall))).collect();
+        Some(self.laps_from(measure, proof, &later, counter)?.plus(&1.into()))
+    }
+
+    /// The laps that are left after any of these moves, once the measure has fallen by so much more.
+    fn laps_from(
+        &mut self,
+        measure: &Measure,
+        proof: &Proof,
+        starts: &[(MoveId, i64)],
+        counter: &Counter,
+    ) -> Option<Bound> {
+        let mut most = Bound::default();
+        for &(id, fallen) in starts {
+            let room = self
+                .after(measure, id)?
+                .plus(-1, &proof.floor.into())
+                .plus(-1, &fallen.into())
+                .plus(1, &1.into());
+            let Some(knowledge) = self.values().after(id) else { continue };
+            let place =
+                Place { solved: self.solved, callers: self.callers, point: self.cycle.head(), knowledge };
+            most = most.or(&counter.steps(&place, &room, proof.fall, measure.pops_freely()));
+        }
+        (!most.is_unbounded()).then_some(most)
+    }
+
+    /// The outermost cycle around this one in which nothing raises the measure.
+    fn shared(&mut self, measure: &Measure, proof: &Proof, counter: &Counter) -> Option<(CycleId, Bound)> {
+        let (flow, mut found) = (self.solved.flow, None);
+        for outer in flow.cycles_around(self.cycle.head()).skip(1).take_while(|&outer| !flow.forks_in(outer))
+        {
+            let terms = &self.solved.program.terms;
+            let is_steady = measure
+                .sum
+                .parts
+                .iter()
+                .all(|(atom, _)| terms.is_steady(atom.term, flow.cycles[outer].head()));
+            if !is_steady
+                || self.changes(measure, &flow.cycles[outer]).iter().any(|(_, change)| change.hi > 0)
+            {
+                break;
+            }
+            found = Some(outer);
+        }
+        Some((found?, self.laps_from_entry(measure, proof, found?, counter, None)?))
+    }
+}
+
+/// Also gives the floor that the tests on the way to each point have put under the start of the lap.
+fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Option<(Proof, Spread)> {
+    let falls = progress.falls(laps);
+    falls.whole().filter(|fall| *fall >= 0)?;
+    let mut at_start = FxHashMap::default();
+    for &(id, least, _) in floors {
+        let leg = laps.legs.binary_search_by_key(&id, |leg| leg.id).ok().map(|index| &laps.legs[index]);
+        at_start.extend(
+            leg.and_then(|leg| falls.before_leg(leg))
+                .map(|before| (id, i128::from(least) + before + progress.fall(id))),
+        );
+    }
+    let floor_of = |id| at_start.get(&id).copied().unwrap_or(NONE);
+    let guards = laps.spread(NONE, |id, so_far| so_far.max(floor_of(id)));
+    let (mut moves, mut floor, mut fall) = (Vec::new(), i128::MAX, i128::MAX);
+    for legs in laps.legs.chunk_by(|a, b| a.id == b.id).filter(|legs| !legs[0].is_inner) {
+        let id = legs[0].id;
+        let own_fall = legs
+            .iter()
+            .filter_map(|leg| falls.around(leg))
+            .map(|(before, after)| before + progress.fall(id) + after)
+            .min();
+        let own_floor = legs
+            .iter()
+            .filter_map(|leg| guards.around(leg))
+            .map(|(before, after)| before.max(floor_of(id)).max(after))
+            .min();
+        if let (Some(own_fall @ 1..), Some(own_floor)) = (own_fall, own_floor.filter(|floor| is_some(*floor)))
+        {
+            moves.push(id);
+            (floor, fall) = (floor.min(own_floor), fall.min(own_fall));
+        }
+    }
+    let spares_first_lap = floors.iter().any(|floor| floor.2);
+    Some((
+        Proof { moves, floor: floor.try_into().ok()?, fall: fall.try_into().ok()?, spares_first_lap },
+        guards,
+    ))
+}

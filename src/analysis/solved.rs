@@ -1,0 +1,181 @@
+//! The program with its values: what the questions about routes and loops are put to.
+
+use std::cell::OnceCell;
+use std::ops::Range;
+
+use rustc_hash::FxHashMap;
+
+use super::budget::Budget;
+use super::flow::{CycleId, Flow, MoveId, PointId};
+use super::possible::Possible;
+use super::program::{Program, Term, TermId};
+use super::values::{Callers, Reader, Solver, Uses, Values, numeric_default};
+use crate::ir::{Action, Case, VarId, Workflow};
+
+/// Work that any workflow may take, and what each point adds.
+const BASE_BUDGET: usize = 2_000_000;
+const BUDGET_PER_POINT: usize = 2_000;
+/// How many points back a deciding branch is looked for.
+const FARTHEST_BRANCH: usize = 32;
+
+pub struct Solved<'a> {
+    pub workflow: &'a Workflow,
+    pub flow: &'a Flow,
+    pub program: Program,
+    pub uses: Uses,
+    pub budget: Budget,
+    /// Whatever a caller gives. Routes are dead, and loops endless, only by these.
+    pub any: Values,
+    /// For the usual caller, where that differs. Bounds go by these.
+    usual: Option<Values>,
+    /// The inputs whose default the usual caller keeps, and that a decision in a loop rests on.
+    pub kept_defaults: Vec<VarId>,
+    writes: OnceCell<FxHashMap<VarId, Vec<MoveId>>>,
+}
+
+pub fn budget_for(flow: &Flow) -> Budget {
+    Budget::new(BASE_BUDGET + BUDGET_PER_POINT * flow.points.len())
+}
+
+impl<'a> Solved<'a> {
+    /// Gives `None` if the budget does not last.
+    pub fn new(workflow: &'a Workflow, flow: &'a Flow) -> Option<Self> {
+        let budget = budget_for(flow);
+        let program = Program::new(workflow, flow, &budget)?;
+        let uses = Uses::of_decisions(&program, flow);
+        let (any, usual, kept_defaults, writes) = Default::default();
+        let mut this = Self { workflow, flow, program, uses, budget, any, usual, kept_defaults, writes };
+        this.any = this.solver(Callers::Any).solve()?;
+        let (kept_defaults, has_agent) = this.what_the_usual_caller_changes();
+        if !kept_defaults.is_empty() || has_agent {
+            this.usual = Some(this.solver(Callers::Usual).solve()?);
+        }
+        Some(Self { kept_defaults, ..this })
+    }
+
+    fn what_the_usual_caller_changes(&self) -> (Vec<VarId>, bool) {
+        let (program, mut inputs, mut has_agent) = (&self.program, Vec::new(), false);
+        let repeats = self
+            .flow
+            .points
+            .iter()
+            .zip(&program.points)
+            .filter(|(point, _)| point.cycle.or(point.body).is_some());
+        program.trace(self.flow, repeats.flat_map(|(_, own)| own.tests.iter().copied()), |term| {
+            match &program.terms[term] {
+                Term::Input(variable) => {
+                    inputs.extend(numeric_default(self.workflow.variable(*variable)).map(|_| *variable))
+                }
+                _ => has_agent |= program.terms.is_overwrite(term),
+            }
+            self.uses.last(term).is_some()
+        });
+        inputs.sort_unstable();
+        (inputs, has_agent)
+    }
+
+    pub fn reader(&self, callers: Callers) -> Reader<'_> {
+        Reader::new(self.workflow, &self.program.terms, callers, &self.budget)
+    }
+
+    pub fn solver(&self, callers: Callers) -> Solver<'_> {
+        let Self { flow, program, uses, budget, .. } = self;
+        Solver {
+            flow,
+            program,
+            reader: self.reader(callers),
+            uses,
+            budget,
+            wider: (callers == Callers::Usual).then_some(&self.any),
+        }
+    }
+
+    pub fn values(&self, callers: Callers) -> &Values {
+        self.usual.as_ref().filter(|_| callers == Callers::Usual).unwrap_or(&self.any)
+    }
+
+    /// The usual caller, unless only another gets to this point.
+    pub fn callers_at(&self, point: PointId) -> Callers {
+        if self.usual.as_ref().is_some_and(|usual| usual.at(point).is_some()) {
+            Callers::Usual
+        } else {
+            Callers::Any
+        }
+    }
+
+    /// The same for a cycle, which may be entered at its side.
+    pub fn callers_in(&self, cycle: CycleId) -> Callers {
+        let is_entered =
+            |usual: &Values| self.flow.cycles[cycle].entries.iter().any(|&id| usual.is_taken(id));
+        if self.usual.as_ref().is_some_and(is_entered) { Callers::Usual } else { Callers::Any }
+    }
+
+    /// The cases of a point that is a branch.
+    pub fn cases(&self, point: PointId) -> &'a [Case] {
+        let point = &self.flow.points[point];
+        match &self.workflow.graph[point.node].action {
+            Action::Branch(cases) if !point.is_seam => cases,
+            _ => &[],
+        }
+    }
+
+    /// The branch that decides whether a move is made, if no paths meet in between.
+    pub fn branch_above(&self, id: MoveId) -> Option<PointId> {
+        let up = |&point: &PointId| {
+            if let [only] = self.flow.points[point].incoming[..] {
+                Some(self.flow.moves[only].from)
+            } else {
+                None
+            }
+        };
+        std::iter::successors(Some(self.flow.moves[id].from), up)
+            .take(FARTHEST_BRANCH)
+            .find(|&point| !self.cases(point).is_empty())
+    }
+
+    /// For each variable, the moves that change it, in order.
+    pub fn writes(&self) -> &FxHashMap<VarId, Vec<MoveId>> {
+        self.writes.get_or_init(|| {
+            let mut writes: FxHashMap<_, Vec<_>> = FxHashMap::default();
+            for id in 0..self.flow.moves.len() {
+                self.program
+                    .changed_by(self.flow, id)
+                    .into_iter()
+                    .for_each(|variable| writes.entry(variable).or_default().push(id));
+            }
+            writes
+        })
+    }
+
+    pub fn writes_in(&self, variable: VarId, points: &Range<PointId>) -> &[MoveId] {
+        let (all, moves) =
+            (self.writes().get(&variable).map_or(&[][..], Vec::as_slice), self.flow.moves_from(points));
+        &all[all.partition_point(|&id| id < moves.start)..all.partition_point(|&id| id < moves.end)]
+    }
+
+    pub fn written(&self, id: MoveId, variable: VarId) -> TermId {
+        self.program.read(&self.program.after[id], variable)
+    }
+
+    /// What a variable can hold as a point starts, whatever a caller gives.
+    pub fn value_of(&self, point: PointId, variable: VarId) -> Possible {
+        let term = self.program.read(&self.program.points[point].store, variable);
+        self.any
+            .at(point)
+            .map(|knowledge| self.reader(Callers::Any).value(term, knowledge))
+            .unwrap_or_default()
+    }
+
+    /// Whether a point is in a cycle that writes none of these variables.
+    pub fn is_unchanged(&self, point: PointId, variables: &[VarId]) -> bool {
+        let cycle = self.flow.points[point].cycle.map(|cycle| &self.flow.cycles[cycle]);
+        cycle.is_some_and(|cycle| {
+            variables.iter().all(|&variable| self.writes_in(variable, &cycle.points).is_empty())
+        })
+    }
+
+    /// Whether the author knows of it.
+    pub fn is_named(&self, variable: VarId) -> bool {
+        !self.workflow.variable(variable).span.is_empty()
+    }
+}
