@@ -159,11 +159,8 @@ impl<'a> Lowering<'a> {
                 && self.steps[next].first.is_some()
             {
                 let edit = step.node.insert("transition", &step.node.quote(id));
-                let finding = Finding::new(
-                    Rule::UnwiredRoute,
-                    step.span(),
-                    format!("the run ends at `{}`, which has no `transition`", step.id),
-                )
+                let message = format!("the run ends at `{}`, which has no `transition`", step.id);
+                let finding = Finding::new(Rule::UnwiredRoute, step.span(), message)
                 .help(format!("add `transition: {id}` to go on, or `transition: END` to say that it ends"))
                 .fix(Fix::of_edits(
                     format!("go on to `{id}`"),

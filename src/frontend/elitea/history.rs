@@ -44,7 +44,12 @@ pub(super) fn message(role: &str, content: Expr) -> Expr {
 }
 
 impl Lowering<'_> {
-    /// Writes a list of messages as a node does when all goes well.
+    pub fn traffic(&mut self) -> &mut Traffic {
+ let position = self.position();
+ &mut self.traffic[position]
+}
+
+/// Writes a list of messages as a node does when all goes well.
     pub fn put_messages(&mut self, statements: &mut Vec<Statement>, list: Expr, left: Left) {
         if let Some(position) = self.current {
             self.traffic[position].leaves = left;
@@ -104,8 +109,7 @@ impl Lowering<'_> {
             return Some(self.crash(key, "`input` is empty, not a list", "write `input: []`"));
         }
         (!self.state.appends_messages && has_input(input, "messages")).then(|| {
-            let position = self.position();
-            self.traffic[position].needs_objects = Some(self.messages_span());
+            self.traffic().needs_objects = Some(self.messages_span());
             self.unless_plain(Expr::constant(true))
         })
     }
@@ -126,11 +130,8 @@ impl Lowering<'_> {
             let traffic = self.traffic[position];
             let after = traffic.needs_some_after.filter(|_| traffic.leaves == Left::default());
             if let Some(span) = traffic.needs_some.or(after).filter(|_| arriving == Left::NOTHING) {
-                let finding = Finding::new(
-                    Rule::UndefinedVariable,
-                    span,
-                    "`messages` is empty on a first turn, so the run fails here",
-                )
+                let message = "`messages` is empty on a first turn, so the run fails here";
+                let finding = Finding::new(Rule::UndefinedVariable, span, message)
                 .label("this reads the last message")
                 .help("the user's text is in `input`; read that, with `input: [input]`");
                 self.report_in(Some(position), finding);
@@ -140,22 +141,16 @@ impl Lowering<'_> {
                 let block = self.pipeline.root.at("state");
                 let edit = block
                     .insert("messages", &format!("{{{}: {}}}", block.quote("type"), block.quote("list")));
-                let finding = Finding::new(
-                    Rule::UndefinedVariable,
-                    span,
-                    "`messages` is not in `state`, so this node fails on what an earlier one wrote to it",
-                )
+                let message = "`messages` is not in `state`, so this node fails on what an earlier one wrote to it";
+                let finding = Finding::new(Rule::UndefinedVariable, span, message)
                 .label("its `input` is `[messages]`")
                 .help("declare `messages: {type: list}`, or give this node an `input` without it")
                 .fix(Fix::of_edits("declare `messages`", [edit]));
                 self.report_in(Some(position), finding);
             }
             if let Some(span) = traffic.needs_question.filter(|_| !may_be_asked) {
-                let finding = Finding::new(
-                    Rule::LostOutput,
-                    span,
-                    "with no `system`, the model is never asked and the outputs keep their old values",
-                )
+                let message = "with no `system`, the model is never asked and the outputs keep their old values";
+                let finding = Finding::new(Rule::LostOutput, span, message)
                 .label("the node sends only `messages`, which never end in the user's text")
                 .help("give both `system` and `task` in `input_mapping`; `system` may be empty");
                 let mapping = self.steps[position].node.at("input_mapping");

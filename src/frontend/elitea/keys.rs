@@ -25,7 +25,7 @@ impl Lowering<'_> {
             match (key.text(), words::closest(key.text(), absent)) {
                 (_, Some(meant)) => self.report(suggest(ignored(key, "so it has no effect"), key, meant)),
                 ("step_limit" | "recursion_limit", _) if !is_setting => {
-                    let help = "set the limit in the pipeline's settings on ELITEA, and give it to `wfc` with `--step-limit`";
+                    let help = "set it in the pipeline's settings, and tell `wfc` with `--step-limit`";
                     self.report(ignored(key, "so the platform's own limit holds").help(help));
                 }
                 _ => {}

@@ -50,7 +50,7 @@ pub(super) struct Temporaries {
     pub error: VarId,
     pub value: VarId,
     pub aside: VarId,
-    /// What an llm node sends.
+    /// A list of messages, such as an llm node sends.
     pub prompt: VarId,
     /// What a hitl node is asking, while it waits.
     pub question: VarId,

@@ -128,11 +128,8 @@ impl<'a> Lowering<'a> {
             } else {
                 "so its value is taken for a variable's name, and is empty"
             };
-            let finding = Finding::new(
-                Rule::BadTemplate,
-                kind.span(),
-                format!("`{}` is no mapping type, {effect}", kind.text()),
-            )
+            let message = format!("`{}` is no mapping type, {effect}", kind.text());
+            let finding = Finding::new(Rule::BadTemplate, kind.span(), message)
             .severity(if exists { Severity::Note } else { Severity::Warning });
             let guess = if exists {
                 "variable"

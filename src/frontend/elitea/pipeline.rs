@@ -110,11 +110,8 @@ impl<'a> Lowering<'a> {
     /// Ids and targets go through a regular expression, which takes only text.
     pub fn check_is_name(&mut self, name: tree::Node) -> bool {
         if name.str().is_none() {
-            let finding = Finding::new(
-                Rule::InvalidNode,
-                name.span(),
-                format!("this name is {}, not text", name.kind()),
-            );
+            let message = format!("this name is {}, not text", name.kind());
+            let finding = Finding::new(Rule::InvalidNode, name.span(), message);
             self.refuse(match name.text() {
                 "" => finding.help("write one node's id here"),
                 text => finding

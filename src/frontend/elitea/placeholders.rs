@@ -11,12 +11,14 @@ use crate::ir::{Expr, Kinds};
 use crate::source::Snippet;
 use std::ops::Range;
 
+const TAKE_APART: &str = "put that part in a variable of its own first, with a state_modifier or code node";
+
 impl<'a> Lowering<'a> {
     pub fn raising(&mut self, snippet: &Snippet, range: Range<usize>, why: &str) -> Expr {
         let is_field = snippet.text()[range.clone()].len() > 1 && why.starts_with('`');
         let help = match is_field {
             true => {
-                "put the part that you need in a variable of its own first, with a state_modifier or code node"
+                TAKE_APART
             }
             false => "double a brace that is meant as text: `{{` and `}}`",
         };
@@ -89,7 +91,7 @@ impl<'a> Lowering<'a> {
                     let finding = bad(format!(
                         "this placeholder stays as typed, since only a plain `{{{name}}}` is filled"
                     ));
-                    self.report(finding.help("put the part that you need in a variable of its own first, with a state_modifier or code node"));
+                    self.report(finding.help(TAKE_APART));
                 }
                 (Some('['), false)
                     if !is_doubled
@@ -98,7 +100,7 @@ impl<'a> Lowering<'a> {
                     let finding =
                         bad(format!("this gives one character, since `{name}` is turned into text first"));
                     self.report(finding.help(
-                        "put the item in a variable of its own first, with a state_modifier or code node",
+                        TAKE_APART,
                     ));
                 }
                 _ => {}
@@ -129,11 +131,8 @@ impl<'a> Lowering<'a> {
             let closing = if is_tag { "%}" } else { "}}" };
             is_jinja.then(|| at..at + inner.find(closing).map_or(2, |length| length + 4))
         })?;
-        let finding = Finding::new(
-            Rule::BadTemplate,
-            snippet.span(range),
-            "an fstring does not render Jinja, so no value is put in here",
-        );
+        let message = "an fstring does not render Jinja, so no value is put in here";
+        let finding = Finding::new(Rule::BadTemplate, snippet.span(range), message);
         Some(finding.help("write `{name}` for a variable, or render the text in a state_modifier first"))
     }
 
@@ -150,11 +149,8 @@ impl<'a> Lowering<'a> {
                 Piece::Field(field) => self.state.exists(field),
                 Piece::Fault(_) => false,
             });
-            let finding = Finding::new(
-                Rule::BadTemplate,
-                span,
-                format!("`{{{name}}}` stays as typed in a `fixed` value"),
-            )
+            let message = format!("`{{{name}}}` stays as typed in a `fixed` value");
+            let finding = Finding::new(Rule::BadTemplate, span, message)
             .related(kind.span(), "only an `fstring` is filled")
             .help("change the `type` to `fstring`")
             .fix(Fix::of_edits(

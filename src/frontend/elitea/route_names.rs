@@ -57,29 +57,20 @@ impl<'a> Lowering<'a> {
         let effect = self.effect_of(self.resolve(&taken));
         let finding = if cleaned.contains(END) && routes.chooser != Chooser::InlineDecision {
             let lower = name.to_lowercase();
-            Finding::new(
-                Rule::EndInRouteName,
-                place.span,
-                format!("the run {effect} instead of going to `{name}`"),
-            )
+            let message = format!("the run {effect} instead of going to `{name}`");
+            Finding::new(Rule::EndInRouteName, place.span, message)
             .label("any name with `END` in it counts as `END`")
             .related(self.steps[position].span(), "this node is never reached from here")
             .help(format!("rename the node, such as to `{lower}`"))
         } else if is_default {
-            Finding::new(
-                Rule::UnknownTarget,
-                place.span,
-                format!("the run ends instead of going to `{name}`"),
-            )
+            let message = format!("the run ends instead of going to `{name}`");
+            Finding::new(Rule::UnknownTarget, place.span, message)
             .label("an inline decision's default is not cleaned as ids are")
             .help(format!("write `{cleaned}`"))
             .fix(Fix::of_edits(format!("change it to `{cleaned}`"), [place.host.replace(&cleaned)]))
         } else {
-            Finding::new(
-                Rule::UndeclaredRoute,
-                place.span,
-                format!("`{name}` is not in `routes`, so the run {effect} instead"),
-            )
+            let message = format!("`{name}` is not in `routes`, so the run {effect} instead");
+            Finding::new(Rule::UndeclaredRoute, place.span, message)
             .help("delete `routes`; a decision needs only `nodes`")
         };
         self.report(finding);
@@ -102,11 +93,8 @@ impl<'a> Lowering<'a> {
         let effect = self.effect_of(taken);
         let meant = words::closest(text, names(branching.list));
         let is_node = self.resolve(&clean(text)) != Target::Finish;
-        let finding = Finding::new(
-            Rule::UndeclaredRoute,
-            place.span,
-            format!("`{text}` is not in `{key}`, so the run {effect} instead"),
-        );
+        let message = format!("`{text}` is not in `{key}`, so the run {effect} instead");
+        let finding = Finding::new(Rule::UndeclaredRoute, place.span, message);
         let finding = match meant {
             _ if is_prose => Finding {
                 message: format!("this condition is plain text, so the run always {effect}"),
@@ -167,11 +155,8 @@ impl<'a> Lowering<'a> {
                 && !meant.contains(name)
                 && self.resolve(&clean(name)) != Target::Finish
             {
-                let finding = Finding::new(
-                    Rule::UnreachableRoute,
-                    route.span(),
-                    format!("the route to `{name}` is never taken"),
-                )
+                let message = format!("the route to `{name}` is never taken");
+                let finding = Finding::new(Rule::UnreachableRoute, route.span(), message)
                 .label(&label)
                 .help(format!("add a branch that gives `{name}`, or take it out of `{}`", branching.key));
                 self.report(finding);

@@ -148,11 +148,8 @@ impl<'a> Lowering<'a> {
             let long = format!("{{type: {}}}", if TYPES.contains(&ty) { ty } else { "str" });
             let edit =
                 body.replace_source(&long).filter(|_| TYPES.contains(&ty) && !self.pipeline.root.is_flow());
-            let finding = Finding::new(
-                Rule::InvalidNode,
-                key.span().to(body.span()),
-                format!("`{name}` is not declared as a mapping"),
-            );
+            let message = format!("`{name}` is not declared as a mapping");
+            let finding = Finding::new(Rule::InvalidNode, key.span().to(body.span()), message);
             self.refuse(
                 finding
                     .help(format!("write `{name}: {long}`"))

@@ -112,10 +112,9 @@ impl<'a> Lowering<'a> {
         let count: usize = indexed.iter().map(|form| text.matches(form).count()).sum();
         let is_first = reads.first().is_some_and(|read| read.name == "messages");
         if let Some(read) = of_messages.next().filter(|_| is_first && of_messages.count() + 1 == count) {
-            let position = self.position();
             match sight {
-                Sight::Condition => self.traffic[position].needs_some_after = Some(read.span),
-                _ => self.traffic[position].needs_some = Some(read.span),
+                Sight::Condition => self.traffic().needs_some_after = Some(read.span),
+                _ => self.traffic().needs_some = Some(read.span),
             }
         }
     }
@@ -148,11 +147,8 @@ impl<'a> Lowering<'a> {
                 Kind::Absent => block.insert(key, &whole()),
                 _ => list.replace_source(&whole()),
             };
-            let finding = Finding::new(
-                Rule::MissingInput,
-                span,
-                format!("`{name}` is not in this node's `{key}`, {effect}"),
-            )
+            let message = format!("`{name}` is not in this node's `{key}`, {effect}");
+            let finding = Finding::new(Rule::MissingInput, span, message)
             .help(format!("add `{name}` to `{key}`"))
             .fix(Fix::of_edits(format!("add `{name}` to `{key}`"), [edit]));
             self.report(match block.entry(key) {

@@ -180,11 +180,8 @@ impl<'a> Lowering<'a> {
             let found = toolkit.tools.iter().find(has_name).cloned();
             if found.is_none() && !has_substitution(written.text()) {
                 let known = toolkit.tools.iter().map(|each| each.name.as_str());
-                let finding = Finding::new(
-                    Rule::InvalidNode,
-                    written.span(),
-                    format!("`{name}` has no tool `{}`, so the node cannot be built", tool.name),
-                );
+                let message = format!("`{name}` has no tool `{}`, so the node cannot be built", tool.name);
+                let finding = Finding::new(Rule::InvalidNode, written.span(), message);
                 self.report(match words::closest(&tool.name, known.clone()) {
                     Some(meant) => finding.help(format!("did you mean `{meant}`?")),
                     None => finding.help(format!("call {}", words::names(known, "or"))),

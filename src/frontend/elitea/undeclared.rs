@@ -58,11 +58,8 @@ impl<'a> Lowering<'a> {
                 Some(meant) => format!("did you mean `{meant}`?"),
                 None => "declare it, or take it out".into(),
             };
-            let finding = Finding::new(
-                Rule::UndefinedVariable,
-                first.span,
-                format!("`{name}` is not in `state`, {effect}"),
-            );
+            let message = format!("`{name}` is not in `state`, {effect}");
+            let finding = Finding::new(Rule::UndefinedVariable, first.span, message);
             self.report_in(Some(first.step), finding.severity(Severity::Note).help(help));
         }
     }
@@ -128,11 +125,8 @@ impl<'a> Lowering<'a> {
 
     fn leak(&self, name: &str, read: &Mention, position: usize, field: Span) -> Finding {
         let id = self.steps[position].id;
-        Finding::new(
-            Rule::ScopeLeak,
-            read.span,
-            format!("`{name}` is a field of the items of `{id}`, so it has no value here"),
-        )
+        let message = format!("`{name}` is a field of the items of `{id}`, so it has no value here");
+        Finding::new(Rule::ScopeLeak, read.span, message)
         .label("read outside the loop")
         .related(field, "it exists only here, for one item at a time")
         .help(
@@ -161,11 +155,8 @@ impl<'a> Lowering<'a> {
 }
 
 fn unknown_type(name: &str, ty: Node, read: Option<Span>) -> Finding {
-    let finding = Finding::new(
-        Rule::UndefinedVariable,
-        ty.span(),
-        format!("`{}` is not a type, so `{name}` does not exist", ty.text()),
-    );
+    let message = format!("`{}` is not a type, so `{name}` does not exist", ty.text());
+    let finding = Finding::new(Rule::UndefinedVariable, ty.span(), message);
     let finding = match read {
         Some(span) => finding.related(span, "it is empty here"),
         None => finding.severity(Severity::Note),

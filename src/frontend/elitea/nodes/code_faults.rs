@@ -2,7 +2,8 @@
 
 use indexmap::IndexSet;
 
-use super::code::{NO_RESULT, STATE_NAMES};
+use super::code::STATE_NAMES;
+use super::code_result::NO_RESULT;
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::elitea::lowering::{Lowering, safe_fix};
 use crate::frontend::elitea::step::{has_input, names};
@@ -23,11 +24,8 @@ impl<'a> Lowering<'a> {
                 stored.insert(name);
                 self.report_stored(program, name, written, key.span);
             } else if name == "messages" {
-                let finding = Finding::new(
-                    Rule::MissingInput,
-                    key.span,
-                    "code is never given `messages`, so it finds nothing here",
-                );
+                let message = "code is never given `messages`, so it finds nothing here";
+                let finding = Finding::new(Rule::MissingInput, key.span, message);
                 let severity = if read.is_guarded { Severity::Note } else { Severity::Error };
                 self.report(
                     finding
@@ -55,11 +53,8 @@ impl<'a> Lowering<'a> {
         let is_returned =
             program.result.is_open || program.result.keys.iter().any(|key| key.name.text == name);
         if self.state.exists(name) && !is_returned && !names(self.field("output")).any(|each| each == name) {
-            let finding = Finding::new(
-                Rule::LostOutput,
-                span,
-                format!("`{name}` is never written here: code changes only its own copy of the state"),
-            )
+            let message = format!("`{name}` is never written here: code changes only its own copy of the state");
+            let finding = Finding::new(Rule::LostOutput, span, message)
             .help("put it in the dict that ends the code, with `structured_output: true`");
             self.mention(name.to_owned(), written, span, Use::Lost(finding.into()));
         }
@@ -71,11 +66,8 @@ impl<'a> Lowering<'a> {
         let with_space = Span { end: keyword.end + 1, ..keyword };
         let is_last = program.top_level_returns == [program.last_statement]
             && self.source.slice(with_space) == "return ";
-        let finding = Finding::new(
-            Rule::PlatformMismatch,
-            keyword,
-            "ELITEA refuses a `return` outside a function, and puts the error text in every output",
-        )
+        let message = "ELITEA refuses a `return` outside a function, and puts the error text in every output";
+        let finding = Finding::new(Rule::PlatformMismatch, keyword, message)
         .label("`wfc` takes its value as the result, as ELITEA's manual says")
         .help("end the code with the bare expression")
         .fix(safe_fix("take out `return`", written.splice(with_space, "").filter(|_| is_last)));
@@ -94,11 +86,8 @@ impl<'a> Lowering<'a> {
             self.field("output").items().filter(|output| !matches!(output.text(), "messages" | "output"));
         if program.trailing_expression.is_none() && program.top_level_returns.is_empty() {
             if let Some(output) = outputs.find(|output| self.state.exists(output.text())) {
-                let finding = Finding::new(
-                    Rule::LostOutput,
-                    output.span(),
-                    format!("`{}` gets the text `{NO_RESULT}`, which is true in a condition", output.text()),
-                )
+                let message = format!("`{}` gets the text `{NO_RESULT}`, which is true in a condition", output.text());
+                let finding = Finding::new(Rule::LostOutput, output.span(), message)
                 .related(program.last_statement, "the code ends in a statement, so it has no result")
                 .help("end the code with an expression, on a line of its own and with no `;`");
                 self.report(finding);
@@ -112,11 +101,8 @@ impl<'a> Lowering<'a> {
             let is_meant_whole =
                 |key: &ResultKey| takes_records && key.kinds.meets(Kinds::RECORD) && shape.keys.len() > 1;
             let finding = |why: &str| {
-                Finding::new(
-                    Rule::LostOutput,
-                    output.span(),
-                    format!("`{name}` gets the whole dict, since {why}"),
-                )
+                let message = format!("`{name}` gets the whole dict, since {why}");
+                Finding::new(Rule::LostOutput, output.span(), message)
             };
             let finding = match key {
                 Some(key) if !is_structured && !is_meant_whole(key) => {

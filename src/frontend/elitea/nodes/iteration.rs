@@ -34,11 +34,8 @@ impl<'a> Lowering<'a> {
             call.contract = each.contract("`variables_mapping`", "the call fails for every item");
         });
         if let Some(first) = self.field("output").items().next() {
-            let finding = Finding::new(
-                Rule::PlatformMismatch,
-                first.span(),
-                format!("ELITEA drops this loop's results, so `{}` is never written", first.text()),
-            )
+            let message = format!("ELITEA drops this loop's results, so `{}` is never written", first.text());
+            let finding = Finding::new(Rule::PlatformMismatch, first.span(), message)
             .label("`wfc` joins them here, as ELITEA's manual says")
             .help("deploy what `wfc compile --target elitea` writes, or go through the list with a router");
             self.report(finding);
@@ -174,11 +171,8 @@ impl<'a> Lowering<'a> {
             safe: true,
             edits,
         });
-        let finding = Finding::new(
-            Rule::PlatformMismatch,
-            field.span().to(parameter.span()),
-            "ELITEA crashes on the first item with this short form of `variables_mapping`",
-        )
+        let message = "ELITEA crashes on the first item with this short form of `variables_mapping`";
+        let finding = Finding::new(Rule::PlatformMismatch, field.span().to(parameter.span()), message)
         .label("`wfc` reads it as `field: parameter`, as ELITEA's manual says")
         .help(format!("write `{}: {}`", parameter.text(), long(field)))
         .fix(fix);

@@ -2,6 +2,7 @@
 
 mod code;
 mod code_faults;
+mod code_result;
 mod iteration;
 mod model;
 mod modifier;

@@ -130,7 +130,7 @@ impl<'a> Lowering<'a> {
             }
             (None, _) => {
                 let is_told = is_slip || self.field("prompt").is_truthy();
-                self.traffic[position].needs_question = (!is_told).then_some(place);
+                self.traffic().needs_question = (!is_told).then_some(place);
                 Expr::op(PipelineOp::Prompt, [messages.into()])
             }
         };

@@ -65,7 +65,7 @@ impl<'a> Lowering<'a> {
                 {
                     (
                         format!(
-                            "`{name}` becomes text, since Jinja writes lists and dicts as Python does, which is not JSON"
+                            "`{name}` becomes text, since Jinja writes this as Python does, not as JSON"
                         ),
                         "put the expression in brackets and add `| tojson`",
                     )

@@ -15,11 +15,8 @@ impl<'a> Lowering<'a> {
         let (node, id, position) = (self.step().node, self.step().id, self.position());
         if let Target::Step(other) = self.resolve(&format!("{}_reset", clean(id))) {
             let other = &self.steps[other];
-            let finding = Finding::new(
-                Rule::DuplicateId,
-                other.span(),
-                format!("the printer `{id}` adds a hidden node with this id"),
-            );
+            let message = format!("the printer `{id}` adds a hidden node with this id");
+            let finding = Finding::new(Rule::DuplicateId, other.span(), message);
             self.refuse(finding.help("rename this node"));
         }
         self.steps[position].parameters = vec!["printer".into()];
@@ -34,11 +31,8 @@ impl<'a> Lowering<'a> {
         match node.get("transition") {
             Some(transition) => self.follow(transition),
             None => {
-                let finding = Finding::new(
-                    Rule::InvalidNode,
-                    self.step().span(),
-                    format!("the printer `{id}` has no `transition`"),
-                )
+                let message = format!("the printer `{id}` has no `transition`");
+                let finding = Finding::new(Rule::InvalidNode, self.step().span(), message)
                 .help("add `transition: END`, or name the next node")
                 .fix(Fix::of_edits("end the run after it", [node.insert("transition", &node.quote(END))]));
                 self.refuse(finding);
@@ -55,11 +49,8 @@ impl<'a> Lowering<'a> {
             (None, None) => Expr::constant(""),
             (None, Some((key, mapping))) => {
                 if mapping.is_map() {
-                    let finding = Finding::new(
-                        Rule::UnmappedParameter,
-                        key.span(),
-                        "a printer needs `printer` in its mapping, so the run fails here",
-                    );
+                    let message = "a printer needs `printer` in its mapping, so the run fails here";
+                    let finding = Finding::new(Rule::UnmappedParameter, key.span(), message);
                     self.report(match mapping.entries().next().filter(|_| mapping.entries().len() == 1) {
                         Some((only, _)) => suggest(Finding { span: only.span(), ..finding }, only, "printer"),
                         None => finding.help("add `printer` to `input_mapping`"),
@@ -162,11 +153,8 @@ impl<'a> Lowering<'a> {
         for (key, value) in written.entries().filter(|(_, value)| value.str() != Some("")) {
             let target = self.target(value, "so the run ends there without an error");
             let never = |why: &str, help: &str| {
-                Finding::new(
-                    Rule::UnreachableRoute,
-                    key.span(),
-                    format!("the route `{}` is never taken: {why}", key.text()),
-                )
+                let message = format!("the route `{}` is never taken: {why}", key.text());
+                Finding::new(Rule::UnreachableRoute, key.span(), message)
                 .help(help)
             };
             let finding = match ACTIONS.into_iter().find(|action| *action == key.text()) {

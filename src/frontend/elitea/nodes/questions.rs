@@ -48,12 +48,13 @@ impl<'a> Lowering<'a> {
 
     /// Asks the model for a tool's arguments, and leaves them in `value`.
     pub(super) fn ask_for_arguments(&mut self, callable: &Callable) {
-        let (input, position) = (self.field("input"), self.position());
+        let input = self.field("input");
         let has_messages = has_input(input, "messages");
         let mut given = Vec::new();
         if has_messages {
             let span = Some(self.messages_span());
-            (self.traffic[position].needs_some, self.traffic[position].needs_objects) = (span, span);
+            self.traffic().needs_some = span;
+self.traffic().needs_objects = span;
             self.mention_all(input, Use::Listed);
             let last =
                 Expr::op(Op::Lookup, [self.state.messages().into(), Expr::constant(-1)]).lookup("content");

@@ -131,11 +131,8 @@ impl Lowering<'_> {
         let (mapping, position) = (self.field("input_mapping"), self.position());
         self.steps[position].parameters = vec!["task".into()];
         let Some((key, entry)) = mapping.entry("task") else {
-            let finding = Finding::new(
-                Rule::UnmappedParameter,
-                callable.span,
-                format!("`{}` is called without `task`", self.field("tool").text()),
-            );
+            let message = format!("`{}` is called without `task`", self.field("tool").text());
+            let finding = Finding::new(Rule::UnmappedParameter, callable.span, message);
             return self.refuse(finding.label("requires `task`").help("add `task` to `input_mapping`"));
         };
         let is_itself = entry.at("type").text() == "variable" && entry.at("value").text() == "task";
@@ -143,11 +140,8 @@ impl Lowering<'_> {
         let is_written =
             self.steps.iter().any(|step| names(step.node.at("output")).any(|name| name == "task"));
         if is_written || declaration.body.at("value").is_truthy() {
-            let finding = Finding::new(
-                Rule::IgnoredKey,
-                key.span(),
-                "the agent gets the variable `task` in place of this, unless that is empty",
-            )
+            let message = "the agent gets the variable `task` in place of this, unless that is empty";
+            let finding = Finding::new(Rule::IgnoredKey, key.span(), message)
             .related(declaration.key.span(), "an agent is given the whole state, on top of its mapping")
             .help("rename the variable");
             self.report(finding);

@@ -1,0 +1,120 @@
+//! Where a code node's result, or its error, goes.
+
+use crate::frontend::elitea::history::Left;
+use crate::frontend::elitea::lowering::{Lowering, first_set, is};
+use crate::frontend::elitea::state::BUILT_IN;
+use crate::frontend::elitea::step::names;
+use crate::frontend::python::Program;
+use crate::ir::op::pipeline::PipelineOp;
+use crate::ir::{Expr, Kinds, NodeId, Op, Record, Statement, Value, VarId};
+
+pub(super) const NO_RESULT: &str = "Execution result is missing";
+
+/// The tool that `last_tool_outcome` names after a code node.
+const SANDBOX: &str = "pyodide_sandbox";
+
+impl Lowering<'_> {
+    pub(super) fn store_code_result(&mut self, called: NodeId, program: &Program) {
+        let (reply, fields) = (self.temporaries.reply, self.temporaries.value);
+        let is_structured = self.is_structured();
+        let mut statements = Vec::from_iter(program.result.kinds.meets(Kinds::FLOAT).then(|| without_point(reply)));
+        if is_structured {
+            let converted = Expr::op(PipelineOp::CodeFields, [reply.into()]);
+            statements.push(Statement::Set(fields, Expr::choose(is(Kinds::RECORD, reply), reply.into(), converted)));
+        }
+        statements.extend(self.outcome(SANDBOX, None));
+        let result = Expr::choose(is(Kinds::NULL, reply), Expr::constant(NO_RESULT), reply.into());
+        let value = |name: &str| match is_structured {
+            true => first_set(Expr::from(fields).lookup(name), result.clone()),
+            false => result.clone(),
+        };
+        let shown = || [Expr::choose(is(Kinds::NULL, reply), nothing(), Expr::record([("result", reply.into())])), nothing()];
+        self.store_in_outputs(&mut statements, value, shown);
+        if is_structured {
+            self.spread(&mut statements, program);
+        }
+        let stored = self.assign(statements);
+        self.store_code_error(called);
+        if is_structured {
+            let (mut statements, refused) = (Vec::new(), self.failure_of(stored));
+            self.tell_failure(&mut statements, "The code's result cannot be stored: ", Left::PLAIN);
+            self.detour([refused], statements);
+        }
+    }
+
+    /// Writes each key of the result, whether `output` lists it or not.
+    fn spread(&mut self, statements: &mut Vec<Statement>, program: &Program) {
+        let (fields, shape) = (Expr::from(self.temporaries.value), &program.result);
+        let has_key = |name: &str| shape.keys.iter().any(|key| key.name.text == name);
+        let may_have = |name: &str| shape.is_open || has_key(name) || shape.kinds.meets(Kinds::STR);
+        let spread = Statement::Spread(fields.clone().at(program.trailing_expression.unwrap_or_default()));
+        if may_have("messages") {
+            // Messages are added to the others, where a plain write would replace them.
+            let (messages, earlier) = (self.state.messages(), self.temporaries.prompt);
+            let own = fields.clone().lookup("messages");
+            let mut all = Expr::op(PipelineOp::Messages, [own.clone()]);
+            if self.state.appends_messages {
+                all = Expr::op(Op::Add, [earlier.into(), all]);
+            }
+            let restored = Statement::Set(messages, Expr::choose(is(Kinds::SET, own), all, earlier.into()));
+            statements.extend([Statement::Set(earlier, messages.into()), spread, restored]);
+        } else {
+            statements.push(spread);
+        }
+        if has_key("messages") {
+            self.traffic().leaves = Left::ANY;
+        }
+        for name in ["input"].into_iter().chain(BUILT_IN).filter(|name| may_have(name)) {
+            let undeclared = self.state.known(name).filter(|_| !self.state.declarations.contains_key(name));
+            let value = |variable| first_set(fields.clone().lookup(name), Expr::from(variable));
+            statements.extend(undeclared.map(|variable| Statement::Set(variable, value(variable))));
+        }
+    }
+
+    /// An exception does not stop the run: its text goes to every output.
+    fn store_code_error(&mut self, called: NodeId) {
+        let (error, left) = (self.temporaries.error, self.traffic().leaves);
+        let mut statements = self.outcome(SANDBOX, None);
+        let status = || Expr::constant("Execution failed");
+        let value = |name: &str| if name == "status" { status() } else { error.into() };
+        let shown = || [nothing(), Expr::record([("error", error.into()), ("status", status())])];
+        self.store_in_outputs(&mut statements, value, shown);
+        self.traffic().leaves = left;
+        let raised = self.failure_of(called).assumed_away();
+        self.detour([raised], statements);
+    }
+
+    /// Gives each output its `value`, and `messages` the sandbox's report, in which what was printed
+    /// stands between the two records of `shown`.
+    fn store_in_outputs(
+        &mut self,
+        statements: &mut Vec<Statement>,
+        value: impl Fn(&str) -> Expr,
+        shown: impl FnOnce() -> [Expr; 2],
+    ) {
+        let (outputs, printed) = (self.field("output"), self.temporaries.aside);
+        if !outputs.is_truthy() || names(outputs).any(|name| name == "messages") {
+            let [first, last] = shown();
+            let output = Expr::choose(printed.into(), Expr::record([("output", printed.into())]), nothing());
+            let timing = Expr::constant(Value::record([("execution_info", "Execution time: 0.00s".into())]));
+            let report = Expr::op(Op::Merge, [first, output, last, timing]);
+            self.tell(statements, Expr::op(PipelineOp::Json, [report]));
+        }
+        for output in outputs.items().filter(|output| output.text() != "messages") {
+            let name = output.text();
+            let value = if name == "output" { Expr::or([printed.into(), value(name)]) } else { value(name) };
+            self.write(statements, name, value.at(output.span()));
+        }
+    }
+}
+
+/// A bare number passes through JavaScript, which has no `2.0`.
+fn without_point(result: VarId) -> Statement {
+    let whole = Expr::op(Op::Int, [result.into(), Expr::constant(Value::Null)]);
+    let is_whole = Expr::and([is(Kinds::FLOAT, result), Expr::op(Op::Eq, [whole.clone(), result.into()])]);
+    Statement::Set(result, Expr::choose(is_whole, whole, result.into()))
+}
+
+fn nothing() -> Expr {
+    Expr::constant(Record::default())
+}
