@@ -161,11 +161,13 @@ impl<'a> Lowering<'a> {
                 let edit = step.node.insert("transition", &step.node.quote(id));
                 let message = format!("the run ends at `{}`, which has no `transition`", step.id);
                 let finding = Finding::new(Rule::UnwiredRoute, step.span(), message)
-                .help(format!("add `transition: {id}` to go on, or `transition: END` to say that it ends"))
-                .fix(Fix::of_edits(
-                    format!("go on to `{id}`"),
-                    [edit.filter(|_| step.node.get("transition").is_none())],
-                ));
+                    .help(format!(
+                        "add `transition: {id}` to go on, or `transition: END` to say that it ends"
+                    ))
+                    .fix(Fix::of_edits(
+                        format!("go on to `{id}`"),
+                        [edit.filter(|_| step.node.get("transition").is_none())],
+                    ));
                 self.report_in(Some(next - 1), finding);
             }
         }

@@ -45,11 +45,11 @@ pub(super) fn message(role: &str, content: Expr) -> Expr {
 
 impl Lowering<'_> {
     pub fn traffic(&mut self) -> &mut Traffic {
- let position = self.position();
- &mut self.traffic[position]
-}
+        let position = self.position();
+        &mut self.traffic[position]
+    }
 
-/// Writes a list of messages as a node does when all goes well.
+    /// Writes a list of messages as a node does when all goes well.
     pub fn put_messages(&mut self, statements: &mut Vec<Statement>, list: Expr, left: Left) {
         if let Some(position) = self.current {
             self.traffic[position].leaves = left;
@@ -132,8 +132,8 @@ impl Lowering<'_> {
             if let Some(span) = traffic.needs_some.or(after).filter(|_| arriving == Left::NOTHING) {
                 let message = "`messages` is empty on a first turn, so the run fails here";
                 let finding = Finding::new(Rule::UndefinedVariable, span, message)
-                .label("this reads the last message")
-                .help("the user's text is in `input`; read that, with `input: [input]`");
+                    .label("this reads the last message")
+                    .help("the user's text is in `input`; read that, with `input: [input]`");
                 self.report_in(Some(position), finding);
             }
             if let Some(span) = traffic.needs_objects.filter(|_| !is_told && arriving.has(Left::PLAIN)) {
@@ -141,18 +141,20 @@ impl Lowering<'_> {
                 let block = self.pipeline.root.at("state");
                 let edit = block
                     .insert("messages", &format!("{{{}: {}}}", block.quote("type"), block.quote("list")));
-                let message = "`messages` is not in `state`, so this node fails on what an earlier one wrote to it";
+                let message =
+                    "`messages` is not in `state`, so this node fails on what an earlier one wrote to it";
                 let finding = Finding::new(Rule::UndefinedVariable, span, message)
-                .label("its `input` is `[messages]`")
-                .help("declare `messages: {type: list}`, or give this node an `input` without it")
-                .fix(Fix::of_edits("declare `messages`", [edit]));
+                    .label("its `input` is `[messages]`")
+                    .help("declare `messages: {type: list}`, or give this node an `input` without it")
+                    .fix(Fix::of_edits("declare `messages`", [edit]));
                 self.report_in(Some(position), finding);
             }
             if let Some(span) = traffic.needs_question.filter(|_| !may_be_asked) {
-                let message = "with no `system`, the model is never asked and the outputs keep their old values";
+                let message =
+                    "with no `system`, the model is never asked and the outputs keep their old values";
                 let finding = Finding::new(Rule::LostOutput, span, message)
-                .label("the node sends only `messages`, which never end in the user's text")
-                .help("give both `system` and `task` in `input_mapping`; `system` may be empty");
+                    .label("the node sends only `messages`, which never end in the user's text")
+                    .help("give both `system` and `task` in `input_mapping`; `system` may be empty");
                 let mapping = self.steps[position].node.at("input_mapping");
                 let [ty, fixed, value] = ["type", "fixed", "value"].map(|word| mapping.quote(word));
                 let edit = mapping

@@ -1,12 +1,13 @@
 //! Outputs that a node does not write, and whether a later node misses them.
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::lowering::Lowering;
 use super::variables::{Mention, Use};
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::tree::Node;
 use crate::ir::Value;
 use crate::source::Span;
-use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How many steps all searches for a later reader may pass, so that a huge file stays linear.
 const SEARCH_BUDGET: usize = 200_000;

@@ -226,3 +226,9 @@ pub(super) fn suggest(finding: Finding, written: tree::Node, meant: &str) -> Fin
         .help(format!("did you mean `{meant}`?"))
         .fix(Fix::of_edits(format!("change it to `{meant}`"), [written.replace(meant)]))
 }
+
+/// Offers `meant` in place of the part of `host` that the finding underlines.
+pub(super) fn suggest_within(finding: Finding, host: tree::Node, meant: &str) -> Finding {
+    let fix = Fix::of_edits(format!("change it to `{meant}`"), [host.splice(finding.span, meant)]);
+    finding.help(format!("did you mean `{meant}`?")).fix(fix)
+}

@@ -129,8 +129,11 @@ impl<'a> Lowering<'a> {
                 "so its value is taken for a variable's name, and is empty"
             };
             let message = format!("`{}` is no mapping type, {effect}", kind.text());
-            let finding = Finding::new(Rule::BadTemplate, kind.span(), message)
-            .severity(if exists { Severity::Note } else { Severity::Warning });
+            let finding = Finding::new(Rule::BadTemplate, kind.span(), message).severity(if exists {
+                Severity::Note
+            } else {
+                Severity::Warning
+            });
             let guess = if exists {
                 "variable"
             } else if name.contains('{') && self.step().kind != StepKind::Code {

@@ -1,7 +1,9 @@
 //! Placeholders that stay as they are typed, or on which a node fails.
 
+use std::ops::Range;
+
 use super::fstring::{Strict, openings, placeholders};
-use super::lowering::{Lowering, failing};
+use super::lowering::{Lowering, failing, suggest_within};
 use super::step::StepKind;
 use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule, words};
@@ -9,19 +11,15 @@ use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::format::{Field, Piece, pieces};
 use crate::ir::{Expr, Kinds};
 use crate::source::Snippet;
-use std::ops::Range;
 
 const TAKE_APART: &str = "put that part in a variable of its own first, with a state_modifier or code node";
 
 impl<'a> Lowering<'a> {
     pub fn raising(&mut self, snippet: &Snippet, range: Range<usize>, why: &str) -> Expr {
-        let is_field = snippet.text()[range.clone()].len() > 1 && why.starts_with('`');
-        let help = match is_field {
-            true => {
-                TAKE_APART
-            }
-            false => "double a brace that is meant as text: `{{` and `}}`",
-        };
+        let field = snippet.text()[range.clone()].trim_matches(['{', '}']);
+        let names_variable = self.state.exists(Field::new(field).name);
+        let help =
+            if names_variable { TAKE_APART } else { "double a brace that is meant as text: `{{` and `}}`" };
         let message = match self.step().kind {
             StepKind::Llm => "this template cannot be filled, so the model is never asked",
             _ => "this template cannot be filled, so the run fails here",
@@ -77,10 +75,7 @@ impl<'a> Lowering<'a> {
                     let finding = bad(format!("`{name}` is not a variable, so `{{{name}}}` stays as typed"));
                     let finding = match meant {
                         _ if is_code => continue,
-                        Some(meant) => finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
-                            format!("change it to `{meant}`"),
-                            [written.splice(span, meant)],
-                        )),
+                        Some(meant) => suggest_within(finding, written, meant),
                         None => finding.help(format!(
                             "declare `{name}` in `state`, or double the braces if they are meant as text"
                         )),
@@ -99,9 +94,7 @@ impl<'a> Lowering<'a> {
                 {
                     let finding =
                         bad(format!("this gives one character, since `{name}` is turned into text first"));
-                    self.report(finding.help(
-                        TAKE_APART,
-                    ));
+                    self.report(finding.help(TAKE_APART));
                 }
                 _ => {}
             }
@@ -151,12 +144,12 @@ impl<'a> Lowering<'a> {
             });
             let message = format!("`{{{name}}}` stays as typed in a `fixed` value");
             let finding = Finding::new(Rule::BadTemplate, span, message)
-            .related(kind.span(), "only an `fstring` is filled")
-            .help("change the `type` to `fstring`")
-            .fix(Fix::of_edits(
-                "change the type to `fstring`",
-                [kind.replace("fstring").filter(|_| is_simple)],
-            ));
+                .related(kind.span(), "only an `fstring` is filled")
+                .help("change the `type` to `fstring`")
+                .fix(Fix::of_edits(
+                    "change the type to `fstring`",
+                    [kind.replace("fstring").filter(|_| is_simple)],
+                ));
             self.report(finding);
         }
     }

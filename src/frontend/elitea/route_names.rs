@@ -4,7 +4,7 @@ use indexmap::{IndexMap, IndexSet};
 
 use super::clean;
 use super::edges::Place;
-use super::lowering::{Lowering, Target};
+use super::lowering::{Lowering, Target, suggest_within};
 use super::routing::Branching;
 use super::step::{has_substitution, names};
 use crate::diagnostic::{Finding, Fix, Rule, words};
@@ -59,19 +59,19 @@ impl<'a> Lowering<'a> {
             let lower = name.to_lowercase();
             let message = format!("the run {effect} instead of going to `{name}`");
             Finding::new(Rule::EndInRouteName, place.span, message)
-            .label("any name with `END` in it counts as `END`")
-            .related(self.steps[position].span(), "this node is never reached from here")
-            .help(format!("rename the node, such as to `{lower}`"))
+                .label("any name with `END` in it counts as `END`")
+                .related(self.steps[position].span(), "this node is never reached from here")
+                .help(format!("rename the node, such as to `{lower}`"))
         } else if is_default {
             let message = format!("the run ends instead of going to `{name}`");
             Finding::new(Rule::UnknownTarget, place.span, message)
-            .label("an inline decision's default is not cleaned as ids are")
-            .help(format!("write `{cleaned}`"))
-            .fix(Fix::of_edits(format!("change it to `{cleaned}`"), [place.host.replace(&cleaned)]))
+                .label("an inline decision's default is not cleaned as ids are")
+                .help(format!("write `{cleaned}`"))
+                .fix(Fix::of_edits(format!("change it to `{cleaned}`"), [place.host.replace(&cleaned)]))
         } else {
             let message = format!("`{name}` is not in `routes`, so the run {effect} instead");
             Finding::new(Rule::UndeclaredRoute, place.span, message)
-            .help("delete `routes`; a decision needs only `nodes`")
+                .help("delete `routes`; a decision needs only `nodes`")
         };
         self.report(finding);
     }
@@ -115,10 +115,7 @@ impl<'a> Lowering<'a> {
                     [branching.list.append(&branching.list.quote(text))],
                 ))
             }
-            Some(meant) => finding.help(format!("did you mean `{meant}`?")).fix(Fix::of_edits(
-                format!("change it to `{meant}`"),
-                [place.host.splice(place.span, meant)],
-            )),
+            Some(meant) => suggest_within(finding, place.host, meant),
             None if routes.listed.is_empty() => {
                 finding.help(format!("give a node's id here, and list it in `{key}`"))
             }
@@ -157,8 +154,8 @@ impl<'a> Lowering<'a> {
             {
                 let message = format!("the route to `{name}` is never taken");
                 let finding = Finding::new(Rule::UnreachableRoute, route.span(), message)
-                .label(&label)
-                .help(format!("add a branch that gives `{name}`, or take it out of `{}`", branching.key));
+                    .label(&label)
+                    .help(format!("add a branch that gives `{name}`, or take it out of `{}`", branching.key));
                 self.report(finding);
             }
         }

@@ -149,8 +149,8 @@ impl<'a> Lowering<'a> {
             };
             let message = format!("`{name}` is not in this node's `{key}`, {effect}");
             let finding = Finding::new(Rule::MissingInput, span, message)
-            .help(format!("add `{name}` to `{key}`"))
-            .fix(Fix::of_edits(format!("add `{name}` to `{key}`"), [edit]));
+                .help(format!("add `{name}` to `{key}`"))
+                .fix(Fix::of_edits(format!("add `{name}` to `{key}`"), [edit]));
             self.report(match block.entry(key) {
                 Some((written, _)) if names(list).next().is_some() => {
                     finding.related(written.span(), "the node sees only these")

@@ -11,9 +11,7 @@ use crate::frontend::elitea::variables::Use;
 use crate::frontend::python::{self, Program};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::{
-    Action, Argument, Call, Callee, Code, CodeForm, Expr, Language, Listing, Op, Value,
-};
+use crate::ir::{Action, Argument, Call, Callee, Code, CodeForm, Expr, Language, Listing, Op, Value};
 
 /// The two names under which code gets the state.
 pub(super) const STATE_NAMES: [&str; 2] = ["elitea_state", "alita_state"];
@@ -21,7 +19,6 @@ pub(super) const STATE_NAMES: [&str; 2] = ["elitea_state", "alita_state"];
 /// The platform imports the first three for every program. It defines the rest too; they are imported
 /// here so that a run says what it lacks, and does not blame the code.
 const PREDEFINED: [&str; 6] = ["json", "base64", "zlib", "elitea_client", "alita_client", "SandboxClient"];
-
 
 impl<'a> Lowering<'a> {
     pub(super) fn code(&mut self) {
@@ -118,12 +115,7 @@ impl<'a> Lowering<'a> {
         let call = Call::new(Callee::Code(code), self.step().id, arguments, self.temporaries.reply);
         Call { listing: Listing::WithoutArguments, ..call }
     }
-
-
-
-
 }
-
 
 /// A text with a `${NAME}` in it is another by the time that the code runs, so nothing may rest on it.
 fn summary(program: &Program, has_substitutions: bool) -> Expr {

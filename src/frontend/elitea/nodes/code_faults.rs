@@ -53,9 +53,10 @@ impl<'a> Lowering<'a> {
         let is_returned =
             program.result.is_open || program.result.keys.iter().any(|key| key.name.text == name);
         if self.state.exists(name) && !is_returned && !names(self.field("output")).any(|each| each == name) {
-            let message = format!("`{name}` is never written here: code changes only its own copy of the state");
+            let message =
+                format!("`{name}` is never written here: code changes only its own copy of the state");
             let finding = Finding::new(Rule::LostOutput, span, message)
-            .help("put it in the dict that ends the code, with `structured_output: true`");
+                .help("put it in the dict that ends the code, with `structured_output: true`");
             self.mention(name.to_owned(), written, span, Use::Lost(finding.into()));
         }
     }
@@ -68,9 +69,9 @@ impl<'a> Lowering<'a> {
             && self.source.slice(with_space) == "return ";
         let message = "ELITEA refuses a `return` outside a function, and puts the error text in every output";
         let finding = Finding::new(Rule::PlatformMismatch, keyword, message)
-        .label("`wfc` takes its value as the result, as ELITEA's manual says")
-        .help("end the code with the bare expression")
-        .fix(safe_fix("take out `return`", written.splice(with_space, "").filter(|_| is_last)));
+            .label("`wfc` takes its value as the result, as ELITEA's manual says")
+            .help("end the code with the bare expression")
+            .fix(safe_fix("take out `return`", written.splice(with_space, "").filter(|_| is_last)));
         self.report(finding);
         self.assume("a `return` outside a function gives a code node's result");
     }
@@ -86,10 +87,11 @@ impl<'a> Lowering<'a> {
             self.field("output").items().filter(|output| !matches!(output.text(), "messages" | "output"));
         if program.trailing_expression.is_none() && program.top_level_returns.is_empty() {
             if let Some(output) = outputs.find(|output| self.state.exists(output.text())) {
-                let message = format!("`{}` gets the text `{NO_RESULT}`, which is true in a condition", output.text());
+                let message =
+                    format!("`{}` gets the text `{NO_RESULT}`, which is true in a condition", output.text());
                 let finding = Finding::new(Rule::LostOutput, output.span(), message)
-                .related(program.last_statement, "the code ends in a statement, so it has no result")
-                .help("end the code with an expression, on a line of its own and with no `;`");
+                    .related(program.last_statement, "the code ends in a statement, so it has no result")
+                    .help("end the code with an expression, on a line of its own and with no `;`");
                 self.report(finding);
             }
             return;

@@ -17,10 +17,14 @@ impl Lowering<'_> {
     pub(super) fn store_code_result(&mut self, called: NodeId, program: &Program) {
         let (reply, fields) = (self.temporaries.reply, self.temporaries.value);
         let is_structured = self.is_structured();
-        let mut statements = Vec::from_iter(program.result.kinds.meets(Kinds::FLOAT).then(|| without_point(reply)));
+        let mut statements =
+            Vec::from_iter(program.result.kinds.meets(Kinds::FLOAT).then(|| without_point(reply)));
         if is_structured {
             let converted = Expr::op(PipelineOp::CodeFields, [reply.into()]);
-            statements.push(Statement::Set(fields, Expr::choose(is(Kinds::RECORD, reply), reply.into(), converted)));
+            statements.push(Statement::Set(
+                fields,
+                Expr::choose(is(Kinds::RECORD, reply), reply.into(), converted),
+            ));
         }
         statements.extend(self.outcome(SANDBOX, None));
         let result = Expr::choose(is(Kinds::NULL, reply), Expr::constant(NO_RESULT), reply.into());
@@ -28,7 +32,12 @@ impl Lowering<'_> {
             true => first_set(Expr::from(fields).lookup(name), result.clone()),
             false => result.clone(),
         };
-        let shown = || [Expr::choose(is(Kinds::NULL, reply), nothing(), Expr::record([("result", reply.into())])), nothing()];
+        let shown = || {
+            [
+                Expr::choose(is(Kinds::NULL, reply), nothing(), Expr::record([("result", reply.into())])),
+                nothing(),
+            ]
+        };
         self.store_in_outputs(&mut statements, value, shown);
         if is_structured {
             self.spread(&mut statements, program);

@@ -1,7 +1,7 @@
 //! loop and loop_from_tool nodes.
 
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
-use crate::frontend::elitea::lowering::{End, Lowering, first_set};
+use crate::frontend::elitea::lowering::{End, Lowering, first_set, suggest_within};
 use crate::frontend::elitea::mapping::Purpose;
 use crate::frontend::elitea::tools::Callable;
 use crate::frontend::tree::Node;
@@ -36,8 +36,10 @@ impl<'a> Lowering<'a> {
         if let Some(first) = self.field("output").items().next() {
             let message = format!("ELITEA drops this loop's results, so `{}` is never written", first.text());
             let finding = Finding::new(Rule::PlatformMismatch, first.span(), message)
-            .label("`wfc` joins them here, as ELITEA's manual says")
-            .help("deploy what `wfc compile --target elitea` writes, or go through the list with a router");
+                .label("`wfc` joins them here, as ELITEA's manual says")
+                .help(
+                    "deploy what `wfc compile --target elitea` writes, or go through the list with a router",
+                );
             self.report(finding);
             self.assume("a loop_from_tool node fills its `output`");
             let mut statements = Vec::new();
@@ -173,9 +175,9 @@ impl<'a> Lowering<'a> {
         });
         let message = "ELITEA crashes on the first item with this short form of `variables_mapping`";
         let finding = Finding::new(Rule::PlatformMismatch, field.span().to(parameter.span()), message)
-        .label("`wfc` reads it as `field: parameter`, as ELITEA's manual says")
-        .help(format!("write `{}: {}`", parameter.text(), long(field)))
-        .fix(fix);
+            .label("`wfc` reads it as `field: parameter`, as ELITEA's manual says")
+            .help(format!("write `{}: {}`", parameter.text(), long(field)))
+            .fix(fix);
         self.report(finding);
         self.assume("a short `variables_mapping` maps an item's field to a parameter");
     }
@@ -206,9 +208,7 @@ fn lacking_field(parameter: &str, field: &str, known: &[String], host: Node, spa
     let message = format!("the items have no field `{field}`, so `{parameter}` gets no value from them");
     let finding = Finding::new(Rule::UnmappedParameter, span, message);
     match words::closest(field, known.iter().map(String::as_str)) {
-        Some(meant) => finding
-            .help(format!("did you mean `{meant}`?"))
-            .fix(Fix::of_edits(format!("change it to `{meant}`"), [host.splice(span, meant)])),
+        Some(meant) => suggest_within(finding, host, meant),
         None => finding.help(format!("the items have {}", words::names(known, "and"))),
     }
 }

@@ -2,102 +2,83 @@
 
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::elitea::history::{Left, message};
-use crate::frontend::elitea::lowering::{Lowering, failing, first_set, suggest};
+use crate::frontend::elitea::lowering::{Lowering, Temporaries, failing, suggest};
 use crate::frontend::elitea::step::names;
 use crate::frontend::elitea::tools::tool_named;
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{
-    Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, Op, Statement, Type, Value,
+    Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, NodeId, Op, Statement, Type,
+    Value,
 };
 
 const PARAMETERS: [&str; 3] = ["system", "task", "chat_history"];
 
 impl<'a> Lowering<'a> {
     pub(super) fn llm(&mut self) {
+        let Temporaries { reply, prompt: sent, .. } = self.temporaries;
         let (prompt, is_history_kept) = self.prompt();
-        let outputs = self.field("output");
-        let is_structured = self.is_structured() && outputs.is_truthy();
-        let fields: Vec<_> = names(outputs)
-            .filter(|_| is_structured)
-            .map(|name| (name.into(), self.field_type(name)))
-            .collect();
-        let model =
-            Model { schema: is_structured.then(|| Type::Record(fields.clone())), tools: self.bound_tools() };
-        let transcript = model.tools.as_ref().and_then(|tools| tools.transcript);
-        let sent = self.temporaries.prompt;
         let built = self.then(Action::set(sent, prompt));
+        let outputs = names(self.field("output")).filter(|_| self.is_structured());
+        let fields: Vec<_> = outputs.map(|name| (name.into(), self.field_type(name))).collect();
+        let schema = (!fields.is_empty()).then(|| Type::Record(fields.clone()));
+        let model = Model { schema, tools: self.bound_tools() };
+        let is_known = is_history_kept && self.state.appends_messages;
+        let known = if is_known { self.state.messages().into() } else { Expr::list([]) };
+        let mut exchange = Expr::op(PipelineOp::Unseen, [sent.into(), known]);
+        if let Some(transcript) = model.tools.as_ref().and_then(|tools| tools.transcript) {
+            exchange = Expr::op(Op::Add, [exchange, transcript.into()]);
+        }
         let arguments = vec![Argument::new("messages", sent.into())];
-        let asked = self.then(Action::call(Call::new(
-            Callee::Model(model),
-            self.step().id,
-            arguments,
-            self.temporaries.reply,
-        )));
-        let (reply, value) = (self.temporaries.reply, self.temporaries.value);
-        let said = Expr::op(PipelineOp::Said, [reply.into()]);
-        let mut statements = Vec::new();
-        let mut answer = said.clone();
-        if is_structured {
-            statements.push(Statement::Set(
-                value,
-                Expr::op(PipelineOp::Structured(fields.clone()), [reply.into()]),
-            ));
-            answer = Expr::or([Expr::from(value).lookup("elitea_response"), answer]);
+        let call = Call::new(Callee::Model(model), self.step().id, arguments, reply);
+        let mut fallible = vec![built, self.then(Action::call(call))];
+        if fields.is_empty() {
+            self.store_text(exchange);
+        } else {
+            fallible.push(self.store_fields(exchange, fields));
         }
-        let earlier = [sent_anew(
-            sent.into(),
-            is_history_kept && self.state.appends_messages,
-            self.state.messages().into(),
-        )];
-        let all = earlier
-            .into_iter()
-            .chain(transcript.map(Expr::from))
-            .chain([Expr::list([message("assistant", answer)])]);
-        let mut exchange =
-            all.reduce(|first, second| Expr::op(Op::Add, [first, second])).unwrap_or(Expr::list([]));
-        if fields.iter().any(|(name, _)| name == "messages") {
-            let own = Expr::from(value).lookup("messages");
-            let joined =
-                Expr::list([message("assistant", Expr::op(Op::Join, [own.clone(), Expr::constant("\n")]))]);
-            exchange = Expr::choose(own, joined, exchange);
-        }
-        self.put_messages(&mut statements, exchange, Left::ANSWER);
-        let mut others = outputs.items().filter(|output| output.text() != "messages");
-        if is_structured {
-            for output in others {
-                let ty = Box::new(self.field_type(output.text()).optional());
-                self.mention_name(output, Use::Written);
-                self.write(
-                    &mut statements,
-                    output.text(),
-                    Expr::op(Op::Admit(ty), [Expr::from(value).lookup(output.text())]).at(output.span()),
-                );
-            }
-            let response = self.state.known("elitea_response");
-            statements.extend(
-                response
-                    .map(|response| Statement::Set(response, Expr::from(value).lookup("elitea_response"))),
-            );
-        } else if let Some(first) = others.next() {
-            self.mention_name(first, Use::Written);
-            self.write(&mut statements, first.text(), said.at(first.span()));
-            self.lose(
-                others,
-                "an llm node writes only its first output",
-                "set `structured_output: true` to fill them all",
-            );
-        }
-        let stored = self.assign(statements);
         let mut statements = Vec::new();
         self.tell_failure(&mut statements, "Error: ", Left::ANSWER);
-        let failures = [built, asked]
-            .into_iter()
-            .chain(is_structured.then_some(stored))
-            .map(|node| self.failure_of(node));
-        let failures: Vec<_> = failures.collect();
+        let failures: Vec<_> = fallible.into_iter().map(|node| self.failure_of(node)).collect();
         self.detour(failures, statements);
+    }
+
+    fn store_text(&mut self, exchange: Expr) {
+        let (text, mut statements) =
+            (Expr::op(PipelineOp::Said, [self.temporaries.reply.into()]), Vec::new());
+        self.put_messages(&mut statements, answered(exchange, text.clone()), Left::ANSWER);
+        let mut outputs = self.field("output").items().filter(|output| output.text() != "messages");
+        if let Some(first) = outputs.next() {
+            self.mention_name(first, Use::Written);
+            self.write(&mut statements, first.text(), text.at(first.span()));
+        }
+        let help = "set `structured_output: true` to fill them all";
+        self.lose(outputs, "an llm node writes only its first output", help);
+        self.assign(statements);
+    }
+
+    fn store_fields(&mut self, exchange: Expr, fields: Vec<(String, Type)>) -> NodeId {
+        let Temporaries { reply, value, .. } = self.temporaries;
+        let field = |name| Expr::from(value).lookup(name);
+        let text = Expr::or([field("elitea_response"), Expr::op(PipelineOp::Said, [reply.into()])]);
+        let mut messages = answered(exchange, text);
+        if fields.iter().any(|(name, _)| name == "messages") {
+            let joined = Expr::op(Op::Join, [field("messages"), Expr::constant("\n")]);
+            messages = Expr::choose(field("messages"), Expr::list([message("assistant", joined)]), messages);
+        }
+        let mut statements =
+            vec![Statement::Set(value, Expr::op(PipelineOp::Structured(fields), [reply.into()]))];
+        self.put_messages(&mut statements, messages, Left::ANSWER);
+        for output in self.field("output").items().filter(|output| output.text() != "messages") {
+            let name = output.text();
+            let typed = Expr::op(Op::Admit(self.field_type(name).optional().into()), [field(name)]);
+            self.mention_name(output, Use::Written);
+            self.write(&mut statements, name, typed.at(output.span()));
+        }
+        let response = self.state.known("elitea_response");
+        statements.extend(response.map(|response| Statement::Set(response, field("elitea_response"))));
+        self.assign(statements)
     }
 
     /// The messages that an llm node sends, and whether the earlier ones among them are `messages` itself.
@@ -194,17 +175,6 @@ impl<'a> Lowering<'a> {
     }
 }
 
-/// The part of a prompt that is added to `messages`: all but the system's, and what is there already.
-fn sent_anew(prompt: Expr, is_history_kept: bool, messages: Expr) -> Expr {
-    let each = LocalId(0);
-    let is_shown = Expr::op(
-        Op::Ne,
-        [first_set(Expr::from(each).lookup("role"), Expr::constant("")), Expr::constant("system")],
-    );
-    let shown = Expr::op(PipelineOp::Messages, [Expr::map(each, prompt, Some(is_shown), each.into())]);
-    if is_history_kept {
-        Expr::op(Op::Slice, [shown, Expr::op(Op::Len, [messages]), Expr::constant(Value::Null)])
-    } else {
-        shown
-    }
+fn answered(exchange: Expr, answer: Expr) -> Expr {
+    Expr::op(Op::Add, [exchange, Expr::list([message("assistant", answer)])])
 }

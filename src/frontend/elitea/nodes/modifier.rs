@@ -64,9 +64,7 @@ impl<'a> Lowering<'a> {
                     if stored.as_str().is_some() =>
                 {
                     (
-                        format!(
-                            "`{name}` becomes text, since Jinja writes this as Python does, not as JSON"
-                        ),
+                        format!("`{name}` becomes text, since Jinja writes this as Python does, not as JSON"),
                         "put the expression in brackets and add `| tojson`",
                     )
                 }

@@ -33,8 +33,11 @@ impl<'a> Lowering<'a> {
             None => {
                 let message = format!("the printer `{id}` has no `transition`");
                 let finding = Finding::new(Rule::InvalidNode, self.step().span(), message)
-                .help("add `transition: END`, or name the next node")
-                .fix(Fix::of_edits("end the run after it", [node.insert("transition", &node.quote(END))]));
+                    .help("add `transition: END`, or name the next node")
+                    .fix(Fix::of_edits(
+                        "end the run after it",
+                        [node.insert("transition", &node.quote(END))],
+                    ));
                 self.refuse(finding);
                 self.go(Target::Finish, Default::default());
             }
@@ -154,8 +157,7 @@ impl<'a> Lowering<'a> {
             let target = self.target(value, "so the run ends there without an error");
             let never = |why: &str, help: &str| {
                 let message = format!("the route `{}` is never taken: {why}", key.text());
-                Finding::new(Rule::UnreachableRoute, key.span(), message)
-                .help(help)
+                Finding::new(Rule::UnreachableRoute, key.span(), message).help(help)
             };
             let finding = match ACTIONS.into_iter().find(|action| *action == key.text()) {
                 Some("edit") if value.text() == END => never("an edit cannot end the run", "go to a node"),

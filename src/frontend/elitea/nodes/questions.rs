@@ -54,7 +54,7 @@ impl<'a> Lowering<'a> {
         if has_messages {
             let span = Some(self.messages_span());
             self.traffic().needs_some = span;
-self.traffic().needs_objects = span;
+            self.traffic().needs_objects = span;
             self.mention_all(input, Use::Listed);
             let last =
                 Expr::op(Op::Lookup, [self.state.messages().into(), Expr::constant(-1)]).lookup("content");

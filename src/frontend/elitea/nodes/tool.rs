@@ -142,8 +142,8 @@ impl Lowering<'_> {
         if is_written || declaration.body.at("value").is_truthy() {
             let message = "the agent gets the variable `task` in place of this, unless that is empty";
             let finding = Finding::new(Rule::IgnoredKey, key.span(), message)
-            .related(declaration.key.span(), "an agent is given the whole state, on top of its mapping")
-            .help("rename the variable");
+                .related(declaration.key.span(), "an agent is given the whole state, on top of its mapping")
+                .help("rename the variable");
             self.report(finding);
         }
     }

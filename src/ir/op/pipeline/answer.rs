@@ -1,6 +1,6 @@
 //! What a pipeline shows to its user, and what an agent gives to its pipeline.
 
-use super::convert::serialize;
+use super::convert::{has_role, serialize};
 use super::model::said;
 use crate::ir::Value;
 
@@ -17,7 +17,7 @@ pub fn is_internal(name: &str) -> bool {
 
 pub(super) fn of_run(last: &[Value], printed: &Value, messages: &[Value], all: &[Value]) -> String {
     let printed = printed.as_str().filter(|text| *text != PRINTER_DONE);
-    let replies = messages.iter().filter(|each| each.get("role").and_then(Value::as_str) != Some("user"));
+    let replies = messages.iter().filter(|each| !has_role(each, "user"));
     last_shown(last.iter())
         .or_else(|| printed.map(String::from))
         .or_else(|| last_shown(replies.filter_map(|reply| reply.get("content"))))

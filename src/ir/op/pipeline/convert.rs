@@ -65,6 +65,10 @@ pub(super) fn message(role: &str, content: Value) -> Value {
     Value::record([("role", role.into()), ("content", content)])
 }
 
+pub(super) fn has_role(message: &Value, role: &str) -> bool {
+    message.get("role").and_then(Value::as_str) == Some(role)
+}
+
 /// LangGraph takes one message or a list of them, and bare text as the user's.
 pub fn as_messages(value: &Value) -> Evaluated {
     let convert = |item: &Value| {

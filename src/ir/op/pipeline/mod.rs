@@ -36,6 +36,8 @@ pub enum PipelineOp {
     Messages,
     /// `(system, history, task)` or `(messages)`: what an llm node sends. Fails where it sends nothing.
     Prompt,
+    /// `(sent, known)`: the messages of a prompt that follow the known ones, but for the system's.
+    Unseen,
     /// A model's reply as text.
     Said,
     /// A model's reply as these fields, all null if it does not fit them, and `elitea_response`.
@@ -76,6 +78,7 @@ impl PipelineOp {
             (Self::Messages, [value]) => as_messages(value),
             (Self::Prompt, [system, history, task]) => model::prompt(system, history, task),
             (Self::Prompt, [Value::List(messages)]) => model::conversation(messages),
+            (Self::Unseen, [Value::List(sent), Value::List(known)]) => model::unseen(sent, known.len()),
             (Self::Said, [reply]) => Ok(model::said(reply)),
             (Self::Structured(fields), [reply]) => model::structured(fields, reply),
             (Self::Arguments, [reply]) => model::arguments(reply),
@@ -100,7 +103,7 @@ impl PipelineOp {
             Self::ReadAs => Kinds::SET,
             Self::Unescape => Kinds::ALL,
             Self::CodeFields | Self::Structured(_) | Self::Arguments | Self::AgentState(_) => Kinds::RECORD,
-            Self::Messages | Self::Prompt | Self::Calls | Self::Items => Kinds::LIST,
+            Self::Messages | Self::Prompt | Self::Unseen | Self::Calls | Self::Items => Kinds::LIST,
             Self::Format(_) | Self::Json | Self::Serialize | Self::Said | Self::JoinResults => Kinds::STR,
             Self::JoinMessage | Self::AgentAnswer | Self::Action | Self::Answer => Kinds::STR,
             Self::Choice(_) | Self::Target(_) => Kinds::STR,

@@ -1,6 +1,6 @@
 //! What goes to a model, and what is made of its reply.
 
-use super::convert::{as_list, message};
+use super::convert::{as_list, as_messages, has_role, message};
 use crate::ir::op::{parse_float, parse_int};
 use crate::ir::{Evaluated, Record, Type, Value};
 
@@ -27,7 +27,6 @@ pub(super) fn prompt(system: &Value, history: &Value, task: &Value) -> Evaluated
 }
 
 pub(super) fn conversation(messages: &[Value]) -> Evaluated {
-    let has_role = |message: &Value, role| message.get("role").and_then(Value::as_str) == Some(role);
     let system = messages.iter().find(|message| has_role(message, "system"));
     let others = messages.iter().filter(|message| !has_role(message, "system"));
     let sent: Vec<_> = system.into_iter().chain(others).cloned().collect();
@@ -36,6 +35,10 @@ pub(super) fn conversation(messages: &[Value]) -> Evaluated {
         Some(last) if has_role(last, "user") => Ok(sent.into()),
         Some(_) => Err("LLMNode requires the last message to be a HumanMessage".into()),
     }
+}
+
+pub(super) fn unseen(sent: &[Value], known: usize) -> Evaluated {
+    as_messages(&Value::list(sent.iter().filter(|each| !has_role(each, "system")).skip(known).cloned()))
 }
 
 pub(super) fn said(reply: &Value) -> Value {
