@@ -1,8 +1,9 @@
 //! The state of one pipeline's lowering, and the means by which its parts add nodes and findings.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::history::Traffic;
 use super::state::State;
@@ -14,6 +15,9 @@ use crate::frontend::Context;
 use crate::frontend::tree;
 use crate::ir::{Action, Edge, Exit, Expr, Kinds, Node, NodeId, Op, Statement, VarId, Workflow};
 use crate::source::{Source, Span};
+
+/// Some nodes take every variable or may go to every node. This many of those in all keep a file linear.
+const MAX_COPIED_NAMES: usize = 500_000;
 
 pub(super) struct Lowering<'a> {
     pub source: &'a Source,
@@ -39,6 +43,10 @@ pub(super) struct Lowering<'a> {
     pub traffic: Vec<Traffic>,
     /// The type of each attached toolkit, by its folded name.
     pub toolkit_types: FxHashMap<String, &'a str>,
+    /// The tools that the file calls from more than one toolkit.
+    pub shared_tools: OnceCell<FxHashSet<Cow<'a, str>>>,
+    /// How much of [`MAX_COPIED_NAMES`] is used.
+    pub copied_names: usize,
     /// The first reason why the platform would not load the pipeline.
     pub refusal: Option<String>,
 }
@@ -112,6 +120,8 @@ impl<'a> Lowering<'a> {
             mentions: Mentions::default(),
             traffic: Vec::new(),
             toolkit_types: pipeline.toolkits().map(|(name, ty)| (super::catalog::fold(name), ty)).collect(),
+            shared_tools: OnceCell::new(),
+            copied_names: 0,
             refusal: None,
         }
     }
@@ -167,6 +177,23 @@ impl<'a> Lowering<'a> {
         if !self.workflow.assumptions.iter().any(|each| each == assumption) {
             self.workflow.assumptions.push(assumption.into());
         }
+    }
+
+    /// Whether this step may list so many more variables or nodes. If not, the file is refused.
+    pub fn may_copy(&mut self, count: usize) -> bool {
+        let was_within = self.copied_names <= MAX_COPIED_NAMES;
+        self.copied_names += count;
+        if was_within && self.copied_names > MAX_COPIED_NAMES {
+            let reason =
+                format!("this pipeline is too large: its nodes share more than {MAX_COPIED_NAMES} names");
+            let finding = Finding::new(Rule::Syntax, self.step().span(), &reason);
+            self.report(
+                finding.help("give code nodes an `input` and conditions a list of outputs, or split it"),
+            );
+            self.refusal.get_or_insert(reason);
+            self.workflow.is_incomplete = true;
+        }
+        self.copied_names <= MAX_COPIED_NAMES
     }
 
     pub fn report(&mut self, finding: Finding) {

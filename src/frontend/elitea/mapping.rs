@@ -6,7 +6,7 @@ use super::step::{StepKind, has_substitution};
 use super::variables::Use;
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Argument, Expr, ExprKind, Kinds, Op, Signature, Statement, Type};
+use crate::ir::{Argument, Expr, ExprKind, Kinds, Op, Parameter, Signature, Statement, Type};
 
 pub(super) const ENTRY_TYPES: [&str; 3] = ["fixed", "variable", "fstring"];
 
@@ -45,11 +45,30 @@ impl<'a> Lowering<'a> {
         let is_text = matches!(self.step().kind, StepKind::Llm | StepKind::Printer | StepKind::Agent);
         let argument = |(key, entry): (Node<'a>, Node<'a>)| {
             let parameter = signature.and_then(|signature| signature.parameter(key.text()));
+            if let Some(parameter) = parameter {
+                self.check_is_filled(parameter, key, entry);
+            }
             let ty = parameter.map(|parameter| &parameter.ty).or(is_text.then_some(&text));
             Argument::new(key.text(), self.entry(key, entry, Purpose { ty, ..Purpose::default() }))
                 .at(key.span())
         };
         mapping.entries().map(argument).collect()
+    }
+
+    /// The editor writes an entry for each required parameter, which its author may then leave blank.
+    pub fn check_is_filled(&mut self, parameter: &Parameter, key: Node, entry: Node) {
+        let value = entry.at("value");
+        let is_blank = match entry.at("type").text() {
+            "variable" => value.kind() == Kind::Null || value.str() == Some(""),
+            "fixed" => value.kind() == Kind::Null && !parameter.ty.kinds().meets(Kinds::NULL),
+            _ => false,
+        };
+        if is_blank && parameter.required {
+            let message = format!("`{}` is required, and this entry gives it nothing", parameter.name);
+            self.report(
+                Finding::new(Rule::UnmappedParameter, key.span(), message).help("fill in its `value`"),
+            );
+        }
     }
 
     pub fn entry(&mut self, key: Node<'a>, entry: Node<'a>, purpose: Purpose) -> Expr {

@@ -180,7 +180,7 @@ impl<'a> Lowering<'a> {
         };
         let mut named: IndexMap<_, _> =
             branching.named().map(|name| (clean(name.text()), Some(name.span()))).collect();
-        if is_open {
+        if is_open && self.may_copy(self.steps.len()) {
             named.extend(self.steps.iter().map(|step| (clean(step.id), Some(span))));
         }
         for id in self.ids_within(&routes.offered) {

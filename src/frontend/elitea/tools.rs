@@ -1,11 +1,14 @@
 //! Which tool a node calls, what that tool takes, and what its failure leaves behind.
 
+use std::borrow::Cow;
 use std::sync::Arc;
+
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{self, fold};
 use super::clean;
 use super::lowering::{Lowering, safe_fix};
-use super::step::{StepKind, has_substitution};
+use super::step::{Step, StepKind, has_substitution};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::{Argument, Call, Callee, Contract, Parameter, Signature, Tool, Type, Value, VarId};
@@ -13,9 +16,6 @@ use crate::source::Span;
 
 /// An agent asks its model at most as often as its own step limit allows, which is this by default.
 const AGENT_TURNS: u32 = 25;
-
-/// Beyond this many, a file with an unread toolkit on every node would take quadratic time.
-const MOST_STEPS_COMPARED: usize = 500;
 
 pub(super) struct Callable {
     pub tool: Tool,
@@ -48,6 +48,17 @@ fn agent_signature(name: &str) -> Arc<Signature> {
     Arc::new(Signature { name: name.into(), parameters: vec![task], is_open: true, returns: Type::Any })
 }
 
+fn shared_tools<'a>(steps: &[Step<'a>]) -> FxHashSet<Cow<'a, str>> {
+    let mut first_toolkits = FxHashMap::default();
+    let calls = steps.iter().filter_map(|Step { node, .. }| {
+        let toolkit = node.at("toolkit_name").str().or(node.at("toolkit").str())?;
+        Some((clean(node.at("tool").text()), fold(toolkit)))
+    });
+    let shared = calls
+        .filter(|(tool, toolkit)| *first_toolkits.entry(tool.clone()).or_insert(toolkit.clone()) != *toolkit);
+    shared.map(|(tool, _)| tool).collect()
+}
+
 impl<'a> Lowering<'a> {
     /// The tool under `key`, which is `tool` or `loop_tool`, whose arguments are the keys of `mapping`.
     /// Gives none if the node cannot be built.
@@ -78,8 +89,8 @@ impl<'a> Lowering<'a> {
         let is_agent = kind == StepKind::Agent;
         let signature = if is_agent { None } else { self.signature(&tool, written, mapping) };
         let unread = if self.needs_its_tool() { meant.filter(|_| named.is_none()) } else { named.or(meant) };
-        if let Some((key, value)) = unread.filter(|_| !is_agent) {
-            self.report_unread_toolkit(key, value, &tool);
+        if let Some((key, _)) = unread.filter(|_| !is_agent) {
+            self.report_unread_toolkit(key, &tool);
         }
         if let Some(signature) = signature.as_ref().filter(|_| self.context.wants_index) {
             let position = self.position();
@@ -135,17 +146,9 @@ impl<'a> Lowering<'a> {
         if is_refused { self.refuse(finding) } else { self.report(finding) }
     }
 
-    fn report_unread_toolkit(&mut self, key: Node, toolkit: Node, tool: &Tool) {
-        let is_other = |name: &str| fold(name) != fold(toolkit.text());
-        let in_file = self
-            .steps
-            .iter()
-            .take(MOST_STEPS_COMPARED)
-            .map(|step| step.node)
-            .filter(|node| clean(node.at("tool").text()) == tool.name);
-        let mut others =
-            in_file.filter_map(|node| node.at("toolkit_name").str().or(node.at("toolkit").str()));
-        let is_shared = others.any(is_other) || self.context.catalog.having(&tool.name).count() > 1;
+    fn report_unread_toolkit(&mut self, key: Node, tool: &Tool) {
+        let in_file = self.shared_tools.get_or_init(|| shared_tools(&self.steps));
+        let is_shared = in_file.contains(&*tool.name) || self.context.catalog.having(&tool.name).count() > 1;
         let can_choose = self.needs_its_tool();
         // The editor writes `toolkit_name` on every node that calls a tool.
         if !is_shared && key.text().ends_with("_name") {

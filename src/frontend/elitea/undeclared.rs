@@ -6,6 +6,7 @@ use super::step::{StepKind, has_input, has_substitution};
 use super::variables::{Mention, Use};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
+use crate::ir::op::pipeline::is_internal;
 use crate::source::Span;
 
 impl<'a> Lowering<'a> {
@@ -140,7 +141,7 @@ impl<'a> Lowering<'a> {
         let has_value =
             self.state.declarations.get(name).is_none_or(|each| each.body.at("value").is_truthy());
         if has_value
-            || name == "input"
+            || is_internal(name)
             || mentions.iter().any(|mention| mention.how.is_write() || mention.step == position)
         {
             return;

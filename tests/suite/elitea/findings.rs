@@ -106,3 +106,16 @@ fn no_truncation_or_lost_line_causes_a_panic() {
         }
     }
 }
+
+#[test]
+fn a_file_that_would_grow_with_the_square_of_its_size_is_refused() {
+    let node = |n| {
+        format!(
+            "  - {{id: n{n}, type: agent, tool: a, input_mapping: {{task: {{type: fixed, value: t}}}}}}\n"
+        )
+    };
+    let state: String = (0..5_000).map(|n| format!("  v{n}: {{type: str}}\n")).collect();
+    let text = format!("entry_point: n0\nstate:\n{state}nodes:\n{}", (0..200).map(node).collect::<String>());
+    let (_, checked) = check("large.yaml", &text, &options());
+    assert!(matches!(&checked.findings[..], [only] if only.message.contains("too large")));
+}

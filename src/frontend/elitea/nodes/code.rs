@@ -82,6 +82,9 @@ impl<'a> Lowering<'a> {
                 return (program, quoted);
             }
         }
+        if !self.may_copy(self.state.declarations.len()) {
+            return (Program::unread(Language::Python, CodeForm::Script, &[]), IndexSet::new());
+        }
         let all = ["input"].into_iter().chain(self.state.declared()).chain(BUILT_IN).collect();
         (read(self, &all), all)
     }

@@ -136,6 +136,9 @@ impl<'a> Lowering<'a> {
             let parameter = if entry.str().is_some() { entry } else { key };
             let declared =
                 each.signature.as_ref().and_then(|signature| signature.parameter(parameter.text()));
+            if let Some(declared) = declared {
+                self.check_is_filled(declared, key, entry);
+            }
             let value = match entry.str() {
                 Some(_) => first_set(item.clone().lookup(key.text()), Expr::constant("")).at(key.span()),
                 None => self.entry(

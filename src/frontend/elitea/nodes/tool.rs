@@ -105,7 +105,8 @@ impl Lowering<'_> {
         self.fail_early(mapped.iter().map(|argument| &argument.value));
         self.check_task(callable);
         let (reply, name) = (self.temporaries.reply, &callable.tool.name);
-        let arguments = self.with_state(mapped);
+        let arguments =
+            if self.may_copy(self.state.declarations.len()) { self.with_state(mapped) } else { mapped };
         let called = self.then(Action::call(callable.call(self.step().id.into(), arguments, reply)));
         let (answer, outputs) = (Expr::op(PipelineOp::AgentAnswer, [reply.into()]), self.field("output"));
         self.mention_all(outputs, Use::Written);
