@@ -1,9 +1,12 @@
 //! Definitions, references, renaming, completion and the outline.
 
+use std::path::PathBuf;
+
 use serde_json::{Value, json};
 
 use super::client::Client;
 use crate::cli::samples::{CALLS_A_TOOL, CLEAN, TOOLS, UNGUARDED};
+use crate::support::{files_in, in_checkout, read};
 
 fn rename(client: &mut Client, marked: &str, name: &str) -> Value {
     client.ask("rename", json!({"position": client.at(marked), "newName": name}))
@@ -108,4 +111,27 @@ fn the_outline_nests_as_the_file_does() {
     let outline = |name, text| names(&Client::editing(&[(name, text)]).ask("documentSymbol", json!({})));
     assert_eq!(outline("a.yaml", CLEAN), "text()draft()publish()");
     assert_eq!(outline("a.wf", UNGUARDED), "polish(draft()text())");
+}
+
+#[test]
+fn every_name_in_an_example_of_each_platform_can_be_renamed() {
+    for platform in ["elitea", "dify", "flowise"] {
+        let files = files_in(in_checkout("examples").join(platform));
+        let is_workflow = |path: &&PathBuf| !path.to_string_lossy().contains("replies");
+        let file = files.iter().find(is_workflow).unwrap();
+        let name = file.file_name().unwrap().to_str().unwrap();
+        let mut client = Client::editing(&[(name, &read(file))]);
+        let outline = client.ask("documentSymbol", json!({}));
+        assert!(outline[1].is_object(), "{name} has no outline");
+        for symbol in outline.as_array().unwrap() {
+            let params = json!({"position": symbol["selectionRange"]["start"], "newName": "fresh"});
+            let answer = client.ask("rename", params);
+            let edits =
+                answer["changes"][&client.uri].as_array().unwrap_or_else(|| panic!("{name}: {answer}"));
+            assert!(
+                edits.iter().all(|edit| client.slice(&edit["range"]) == symbol["name"]),
+                "{name}: {answer}"
+            );
+        }
+    }
 }
