@@ -167,8 +167,9 @@ impl<'a> Shape<'a> {
 
     /// Whether `card` is `first`, or the end of a short chain from it that nothing else enters.
     pub fn hangs_on(&self, card: usize, first: usize) -> bool {
-        let only_source =
-            |&card: &usize| self.before(card).next().filter(|_| self.before(card).nth(1).is_none());
+        let only_source = |&card: &usize| {
+            self.incoming(card).next().map(|wire| wire.source).filter(|_| self.before(card).nth(1).is_none())
+        };
         std::iter::successors(Some(card), only_source).take(100).any(|card| card == first)
     }
 
