@@ -115,9 +115,8 @@ impl Node<'_> {
             }
             Style::Literal => {
                 let source = self.tree.text.text();
-                let first = self.text().find(|character| character != '\n')?;
-                let column = self.tree.column(inside::snippet(source, self.slot()).locate(first));
-                indented(text, column)
+                let written = first_indentation(&source[inside::content(source, self.slot())]);
+                indented(text, written.checked_sub(first_indentation(self.text()))?)
             }
             _ if text.contains('\n') => return None,
             Style::SingleQuoted => text.replace('\'', "''"),
@@ -156,6 +155,12 @@ impl Tree<'_> {
 
 fn indented(source: &str, columns: usize) -> String {
     source.replace('\n', &format!("\n{:columns$}", ""))
+}
+
+/// Of the first line that is not blank.
+fn first_indentation(text: &str) -> usize {
+    let blanks = &text[..text.len() - text.trim_start_matches([' ', '\r', '\n']).len()];
+    blanks.len() - blanks.trim_end_matches(' ').len()
 }
 
 fn can_be_plain(text: &str) -> bool {

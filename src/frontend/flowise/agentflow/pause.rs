@@ -16,9 +16,8 @@ pub fn check(builder: &mut Builder, shape: &Shape) {
     }
     let routes =
         canvas.wires.iter().filter(|wire| is_decision(&canvas.cards[wire.source]) && shape.follows(wire));
-    let firsts = routes
-        .map(|wire| wire.target)
-        .filter(|&card| shape.scope[card].is_none() && shape.group_count(card) == 1);
+    let firsts =
+        routes.map(|wire| wire.target).filter(|&card| shape.scope[card].is_none() && shape.groups[card] == 1);
     let mut played = FxHashSet::default();
     for first in shape.start.into_iter().chain(firsts) {
         let Some((person, lost)) = play(builder, shape, first, &mut played) else { continue };
@@ -44,19 +43,18 @@ fn play(
 ) -> Option<(usize, usize)> {
     let cards = &builder.canvas.cards;
     let mut queue = VecDeque::from_iter(played.insert(first).then_some(first));
-    let mut missing = FxHashMap::<usize, FxHashSet<usize>>::default();
+    let mut arrived = FxHashMap::<usize, FxHashSet<usize>>::default();
     while let Some(card) = queue.pop_front() {
         if cards[card].kind == "humanInputAgentflow" {
             // After a route, an earlier part of the run may have met a join half way.
-            let half_met = missing.keys().copied().min().filter(|_| shape.start == Some(first));
+            let half_met = arrived.keys().copied().min().filter(|_| shape.start == Some(first));
             return Some((card, queue.front().copied().or(half_met)?));
         }
         for wire in shape.outgoing(card).filter(|_| !is_decision(&cards[card])) {
-            let groups = || shape.incoming(wire.target).map(|wire| shape.group(wire.source)).collect();
-            let awaited = missing.entry(wire.target).or_insert_with(groups);
-            awaited.remove(&shape.group(card));
-            if awaited.is_empty() {
-                missing.remove(&wire.target);
+            let groups = arrived.entry(wire.target).or_default();
+            groups.insert(shape.group(card));
+            if groups.len() == shape.groups[wire.target] {
+                arrived.remove(&wire.target);
                 queue.extend(played.insert(wire.target).then_some(wire.target));
             }
         }

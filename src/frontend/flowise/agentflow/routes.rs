@@ -108,8 +108,7 @@ pub fn connect(flow: &mut Flow, chain: Chain, exits: &Exits, chains: &[Option<Ch
     };
     for (from, exit, wire) in taken {
         let Some(target) = chains[wire.target] else { continue };
-        let is_join = shape.incoming(wire.target).nth(1).is_some();
-        let group = is_join.then(|| shape.group(own) as u32);
+        let group = (shape.groups[wire.target] > 1).then(|| shape.group(own) as u32);
         flow.builder.workflow.connect(from, Edge { group, ..Edge::new(exit, wire.span()) }, target.first);
     }
 }

@@ -18,6 +18,8 @@ pub struct Shape<'a> {
     pub start: Option<usize>,
     /// The edge by which each card hangs on its nearest decision, going by first incoming edges.
     pub route: Vec<Option<Wire<'a>>>,
+    /// How many groups each card waits for.
+    pub groups: Vec<usize>,
     /// Where each Loop goes back to.
     pub jump: Vec<Option<usize>>,
     jumps_to: Vec<Vec<usize>>,
@@ -50,6 +52,7 @@ impl<'a> Shape<'a> {
             scope: cards.iter().map(scope_of).collect(),
             start: None,
             route: Vec::new(),
+            groups: Vec::new(),
             jump: vec![None; cards.len()],
             jumps_to: vec![Vec::new(); cards.len()],
             component: (0..cards.len()).collect(),
@@ -65,6 +68,7 @@ impl<'a> Shape<'a> {
         }
         shape.has_fork = (0..cards.len()).any(|card| shape.forks(card));
         shape.route = shape.routes();
+        shape.groups = (0..cards.len()).map(|card| shape.count_groups(card)).collect();
         if shape.jump.iter().any(Option::is_some) {
             shape.number_components();
         }
@@ -95,8 +99,11 @@ impl<'a> Shape<'a> {
         }
     }
 
-    pub fn group_count(&self, card: usize) -> usize {
-        self.incoming(card).map(|wire| self.group(wire.source)).collect::<FxHashSet<_>>().len()
+    fn count_groups(&self, card: usize) -> usize {
+        match self.incoming(card).count() {
+            edges @ ..2 => edges,
+            _ => self.incoming(card).map(|wire| self.group(wire.source)).collect::<FxHashSet<_>>().len(),
+        }
     }
 
     fn forks(&self, card: usize) -> bool {

@@ -149,7 +149,7 @@ fn repeated_join(canvas: &Canvas, shape: &Shape, position: usize) -> Option<Find
         Some((earlier.insert(route.ok_or(wire.source), wire)?, wire))
     })?;
     let card = &canvas.cards[position];
-    if shape.group_count(position) > 1 || shape.leads(position, second.source) != Some(false) {
+    if shape.groups[position] > 1 || shape.leads(position, second.source) != Some(false) {
         return None;
     }
     let (one, other) = (canvas.cards[first.source].name(), canvas.cards[second.source].name());
