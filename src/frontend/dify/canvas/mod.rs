@@ -117,6 +117,11 @@ impl<'a> Card<'a> {
         finding.node(self.id, self.title)
     }
 
+    pub fn is_first_assigner(&self) -> bool {
+        let has_target = || self.data.get("assigned_variable_selector").is_some();
+        self.kind == Kind::Assigner && self.data.at("version").text() != "2" && has_target()
+    }
+
     pub fn error_strategy(&self) -> Option<ErrorStrategy> {
         match self.data.at("error_strategy").text() {
             "fail-branch" => Some(ErrorStrategy::FailBranch),

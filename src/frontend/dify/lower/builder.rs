@@ -96,6 +96,7 @@ impl<'a> Builder<'a> {
             sites,
         };
         builder.declare_inputs();
+        builder.infer_types();
         builder
     }
 

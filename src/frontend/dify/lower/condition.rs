@@ -100,7 +100,10 @@ impl<'a> Builder<'a> {
             let operand = Operand { value: &read.value, ty: &read.ty, may_be_null: !read.is_sure };
             negated(is_negated, self.test(test, &operand, condition.at("value")))
         };
-        let (kinds, holds) = (test.kinds() | Kinds::NULL, holds.at(condition.span()));
+        // A text that lacks "0" lacks "100", but a list need not, so the analysis must know which it is.
+        let kinds =
+            if matches!(test, Test::Contains) { test.kinds().only(read.ty.kinds()) } else { test.kinds() };
+        let (kinds, holds) = (kinds | Kinds::NULL, holds.at(condition.span()));
         if read.is_surely(kinds) {
             return holds;
         }

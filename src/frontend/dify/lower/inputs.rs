@@ -32,9 +32,11 @@ impl<'a> Builder<'a> {
         }
         self.outputs[sys].is_open = root.at("kind").text() == "rag_pipeline";
         self.outputs[rag].is_open = true;
+        // The first assigner writes any value, whatever the variable's type.
+        let keeps_types = !self.canvas.cards.iter().any(|card| card.is_first_assigner());
         for (head, key) in [("env", "environment_variables"), ("conversation", "conversation_variables")] {
             for declaration in root.at("workflow").at(key).items() {
-                self.declare_stored(head, declaration);
+                self.declare_stored(head, declaration, keeps_types || head == "env");
             }
         }
         for (id, card) in self.canvas.cards.iter().enumerate().filter(|(_, card)| card.kind == Kind::Start) {
@@ -45,14 +47,14 @@ impl<'a> Builder<'a> {
     }
 
     /// A caller may replace either kind: settings differ by installation, and earlier turns write.
-    fn declare_stored(&mut self, head: &str, declaration: Node<'a>) {
+    fn declare_stored(&mut self, head: &str, declaration: Node<'a>, keeps_type: bool) {
         let (owner, name) = (self.reserved(head), declaration.at("name"));
         let type_name = declaration.at("value_type").text();
         let ty = named(type_name);
         let written = declaration.at("value").to_value();
         let initial = ty.admit(written.clone());
         let output = self.outputs[owner].declare(name, ty.clone());
-        output.is_sure = initial.is_ok() && !ty.is_any();
+        output.is_sure = keeps_type && initial.is_ok() && !ty.is_any();
         output.variable = Some(self.workflow.add_variable(Variable {
             is_declared: head == "conversation",
             is_secret: type_name == "secret",

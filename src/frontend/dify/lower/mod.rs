@@ -2,6 +2,7 @@
 
 mod builder;
 pub mod condition;
+mod inference;
 mod inputs;
 pub mod outputs;
 mod reads;

@@ -114,6 +114,16 @@ pub fn groups(data: Node) -> Option<Node> {
     settings.at("group_enabled").is_truthy().then(|| settings.at("groups"))
 }
 
+/// Each output of an aggregator, with its list of selectors.
+pub fn candidates<'a>(data: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
+    match groups(data) {
+        Some(groups) => {
+            groups.items().map(|group| (group.at("group_name").text(), group.at("variables"))).collect()
+        }
+        None => vec![("output", data.at("variables"))],
+    }
+}
+
 /// The schema of a model's answer, if one is in use.
 pub fn structured_output(data: Node) -> Option<Node> {
     let is_on =

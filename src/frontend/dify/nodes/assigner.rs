@@ -70,13 +70,11 @@ impl Operation {
 
 pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let data = builder.data();
-    let statements = if data.at("version").text() == "2" || data.get("assigned_variable_selector").is_none() {
-        data.at("items")
-            .items()
-            .filter_map(|item| assign(builder, item, "variable_selector", second_version))
-            .collect()
-    } else {
+    let statements = if builder.card().is_first_assigner() {
         assign(builder, data, "assigned_variable_selector", first_version).into_iter().collect()
+    } else {
+        let items = data.at("items").items();
+        items.filter_map(|item| assign(builder, item, "variable_selector", second_version)).collect()
     };
     builder.just(statements)
 }

@@ -6,7 +6,7 @@ use rustc_hash::FxHashSet;
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::condition::Operand;
-use crate::frontend::dify::lower::outputs::groups;
+use crate::frontend::dify::lower::outputs::candidates;
 use crate::frontend::dify::lower::value_type::{describe, item};
 use crate::frontend::dify::lower::{Builder, Lowered, Missing, failure};
 use crate::frontend::jinja;
@@ -65,16 +65,6 @@ pub fn aggregator<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     });
     let statements = statements.collect();
     builder.just(statements)
-}
-
-/// Each output of an aggregator, with its list of selectors.
-pub fn candidates<'a>(data: Node<'a>) -> Vec<(&'a str, Node<'a>)> {
-    match groups(data) {
-        Some(groups) => {
-            groups.items().map(|group| (group.at("group_name").text(), group.at("variables"))).collect()
-        }
-        None => vec![("output", data.at("variables"))],
-    }
 }
 
 pub fn list_operator<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {

@@ -15,8 +15,6 @@ mod recovery;
 mod respond;
 mod tool;
 
-pub use data::candidates;
-
 use super::canvas::{CardId, Kind};
 use super::lower::{Builder, Lowered};
 use crate::ir::{Exit, NodeId, Value, VarId, Variable};

@@ -5,8 +5,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::Regions;
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::dify::canvas::{Canvas, CardId, Kind, Wire};
+use crate::frontend::dify::lower::outputs::candidates;
 use crate::frontend::dify::lower::{Builder, Leaves, Lowered};
-use crate::frontend::dify::nodes::candidates;
 use crate::frontend::tree::Node;
 use crate::source::Span;
 
