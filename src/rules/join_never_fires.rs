@@ -1,7 +1,7 @@
 //! `join-never-fires`: a node that waits for branches which never all arrive.
 
 use super::Subject;
-use crate::analysis::joins::{self, Cause, Stuck};
+use crate::analysis::joins::{Cause, Stuck};
 use crate::diagnostic::{Finding, Rule};
 use crate::ir::{EdgeId, NodeId, Workflow};
 use crate::source::Span;
@@ -10,7 +10,7 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
     let workflow = subject.workflow;
     let is_cut_off = |finding: &Finding| matches!(finding.rule, Rule::UnreachableNode | Rule::UnknownTarget);
     let cut_is_known = workflow.is_incomplete || subject.reported.iter().any(is_cut_off);
-    let stuck = joins::stuck(workflow).into_iter();
+    let stuck = subject.facts.stuck.iter().copied();
     let news = stuck.filter(|stuck| stuck.cause != Cause::Unreached || !cut_is_known);
     findings.extend(news.map(|stuck| describe(workflow, stuck)));
 }

@@ -12,7 +12,15 @@ fn renaming_every_place_of_a_name_keeps_the_flow_whole() {
         .llm("draft", "{{ $flow.state.notes }}")
         .writes(&[("notes", "{{ output }}")]);
     let flow = flow
-        .condition("good", &[["string", "<p>{{ draft }}</p>", "contains", "done"]])
+        .condition(
+            "good",
+            &[[
+                "string",
+                r#"<p><span data-id="draft" data-label="draft">{{ draft }}</span></p>"#,
+                "contains",
+                "done",
+            ]],
+        )
         .reply("out", "{{ draft.output.content }}");
     let text =
         flow.back("again", "draft", json!(3)).edges("start > draft > good:0 > out, good:1 > again").text();

@@ -67,7 +67,7 @@ impl Flow<'_, '_> {
     }
 
     fn note_key(&mut self, reference: &Reference, key: &str) {
-        reference.exact_span_of(key).into_iter().for_each(|span| self.builder.names.key_at(key, span));
+        reference.places_of(key).into_iter().for_each(|span| self.builder.names.key_at(key, span));
     }
 
     fn run_value(&mut self, name: &str) -> Expr {
@@ -225,7 +225,7 @@ impl Flow<'_, '_> {
         let meant = (self.state.contains_key(key).then(|| format!("$flow.state.{key}")))
             .or_else(|| self.form.contains_key(whole).then(|| format!("$form.{whole}")))
             .or_else(|| words::closest(whole, RUN_VALUES).map(String::from));
-        let is_sure = reference.is_mention()
+        let is_sure = reference.mention().is_some()
             || root.contains("Agentflow")
             || root.starts_with('$')
             || below.starts_with("output");

@@ -18,7 +18,7 @@ impl Flow<'_, '_> {
         id: &str,
         field: &str,
     ) -> Result<Expr, Box<Finding>> {
-        reference.exact_span_of(id).into_iter().for_each(|span| self.builder.names.card_at(card, span));
+        reference.places_of(id).into_iter().for_each(|span| self.builder.names.card_at(card, span));
         if let Some(finding) = self.out_of_reach(reference, card) {
             return Err(finding
                 .related(self.builder.canvas.cards[card].span(), "the node that it names")

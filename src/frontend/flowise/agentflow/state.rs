@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 use super::flow::{Flow, Key};
 use super::template::{Reference, Template, stays, with_closest};
 use super::text::{Part, joined};
-use crate::diagnostic::{Finding, Fix, Rule, Severity};
+use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::flowise::builder::opaque;
 use crate::frontend::flowise::canvas::Card;
 use crate::frontend::flowise::code::{STATE, Script};
@@ -188,13 +188,9 @@ fn mixed(flow: &mut Flow, input: &str, template: &Template, changing: &FxHashSet
     if template.text.contains("{{output}}") {
         let snippet = template.node.snippet();
         for reference in template.references(&snippet).filter(|reference| reference.written == "{{output}}") {
-            let fix =
-                reference.exact_span_of(reference.path).map(|span| template.node.splice(span, " output "));
             let finding =
                 stays(Rule::BadTemplate, &reference, "beside other text, only `{{ output }}` is replaced");
-            flow.builder.report(
-                finding.help("add the two spaces").fix(Fix::of_edits("add the spaces", [fix.flatten()])),
-            );
+            flow.builder.report(finding.help("add the two spaces").fix(reference.add_spaces()));
         }
     }
     let mut pieces = Vec::new();

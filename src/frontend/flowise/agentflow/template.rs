@@ -72,29 +72,43 @@ impl<'a> Template<'a> {
 
 impl Reference<'_> {
     pub fn span(&self) -> Span {
-        self.span_of(self.path)
+        self.offset.map_or_else(|| self.node.inner_span(), |offset| self.span_of(self.path, offset))
     }
 
     /// The place of `part`, which is a slice of the path.
-    pub fn span_of(&self, part: &str) -> Span {
-        let inside = part.as_ptr().addr() - self.path.as_ptr().addr();
-        let span = |offset| self.snippet.span(offset + inside..offset + inside + part.len());
-        self.offset.map_or_else(|| self.node.inner_span(), span)
+    fn span_of(&self, part: &str, offset: usize) -> Span {
+        let start = offset + part.as_ptr().addr() - self.path.as_ptr().addr();
+        self.snippet.span(start..start + part.len())
     }
 
-    /// Like [`Self::span_of`], for edits.
-    pub fn exact_span_of(&self, part: &str) -> Option<Span> {
-        self.offset.map(|_| self.span_of(part))
+    /// Each place of `part`: in the text, and in the attributes from which the editor draws it again.
+    pub fn places_of(&self, part: &str) -> Vec<Span> {
+        let Some(offset) = self.offset else { return Vec::new() };
+        let (start, tag) = self.mention().unwrap_or_default();
+        let copies =
+            ["data-id=\"", "data-label=\""].into_iter().filter_map(|name| Some(tag.find(name)? + name.len()));
+        let copies = copies.filter(|&at| tag[at..].starts_with(self.path)).map(|at| start + at);
+        copies.chain([offset]).map(|offset| self.span_of(part, offset)).collect()
     }
 
     pub fn rewrite(&self, part: &str, meant: &str) -> Option<Fix> {
-        Fix::of_edits(format!("write `{meant}`"), [self.node.splice(self.exact_span_of(part)?, meant)])
+        let edits = self.places_of(part).into_iter().map(|span| self.node.splice(span, meant));
+        self.offset.and(Fix::of_edits(format!("write `{meant}`"), edits))
     }
 
-    /// Whether the editor made it, so that it is surely meant as a reference.
-    pub fn is_mention(&self) -> bool {
-        let before = |offset| self.snippet.text()[..offset].trim_end_matches(['{', ' ']);
-        self.offset.is_some_and(|offset| before(offset).ends_with("\">"))
+    /// Puts a space on both sides of the path.
+    pub fn add_spaces(&self) -> Option<Fix> {
+        Fix::of_edits(
+            "add the spaces",
+            [self.node.splice(self.span_of(self.path, self.offset?), &format!(" {} ", self.path))],
+        )
+    }
+
+    /// The tag around it, and where that starts, if the editor made it.
+    pub fn mention(&self) -> Option<(usize, &str)> {
+        let before = self.snippet.text()[..self.offset?].trim_end_matches(['{', ' ']).strip_suffix("\">")?;
+        let start = before.rfind(['<', '>'])?;
+        Some((start, &before[start..]))
     }
 }
 
