@@ -3,6 +3,7 @@
 use super::flow::Flow;
 use super::text::{Part, joined};
 use crate::ir::op::flow::FlowOp;
+use crate::ir::op::library::LibraryOp;
 use crate::ir::{Argument, Call, Callee, Expr, Op};
 
 pub fn lower(flow: &mut Flow) {
@@ -53,7 +54,7 @@ fn pairs<'a>(flow: &mut Flow<'_, 'a>, key: &str) -> Vec<(&'a str, Expr)> {
 }
 
 fn encoded(pairs: Vec<(&str, Expr)>) -> Expr {
-    let part = |text| Expr::op(FlowOp::UrlPart, [text]);
+    let part = |text| Expr::op(LibraryOp::UrlEncode, [text]);
     let pair =
         |(key, value)| Expr::op(Op::Text, [part(Expr::constant(key)), Expr::constant("="), part(value)]);
     Expr::op(Op::Join, [Expr::list(pairs.into_iter().map(pair)), Expr::constant("&")])
@@ -63,7 +64,7 @@ fn encoded(pairs: Vec<(&str, Expr)>) -> Expr {
 fn url(flow: &mut Flow) -> Expr {
     let template = flow.template("url", flow.builder.card().input("url"));
     let piece = |(index, part): (usize, Part)| match part {
-        Part::Value(..) if index > 0 => Expr::op(FlowOp::UrlPart, [part.shown()]),
+        Part::Value(..) if index > 0 => Expr::op(LibraryOp::UrlSegment, [part.shown()]),
         _ => part.shown(),
     };
     let url = joined(flow.parts("url", &template, false).into_iter().enumerate().map(piece));

@@ -55,6 +55,7 @@ impl Exits {
                 purpose == Purpose::Route || is_last && flow.builder.card().kind == "conditionAgentflow";
             let purpose = match target {
                 Some(target) if is_tested && is_in_loop && !stays(target) => Purpose::LoopExit,
+                Some(_) if is_tested && is_in_loop => Purpose::Route,
                 Some(_) => purpose,
                 None => Purpose::Internal,
             };

@@ -4,15 +4,12 @@ mod markdown;
 mod replies;
 mod text;
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cannot_apply;
 use crate::ir::{Evaluated, Kinds, Value};
 pub use text::lenient_json;
-
-const ESCAPED_IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -35,8 +32,7 @@ pub enum FlowOp {
     Items,
     /// A text that holds a JSON list or record becomes that value.
     Argument,
-    /// A text as one part of a URL.
-    UrlPart,
+
     /// A text as a part of a JSON string.
     JsonPart,
     /// What a node's outputs say: their `content`, else all of them as JSON.
@@ -68,9 +64,6 @@ impl FlowOp {
                     .ok_or("the input of the iteration is no JSON array")?
             }
             (Self::Argument, [value]) => text::argument(value),
-            (Self::UrlPart, [Value::Str(text)]) => {
-                utf8_percent_encode(text, ESCAPED_IN_URL).to_string().into()
-            }
             (Self::JsonPart, [text @ Value::Str(_)]) => {
                 let quoted = text.to_json();
                 quoted[1..quoted.len() - 1].into()
@@ -87,9 +80,7 @@ impl FlowOp {
     pub fn returns(&self) -> Kinds {
         match self {
             Self::Number | Self::Decimal => Kinds::NUMBER,
-            Self::Text | Self::Shown | Self::Plain | Self::UrlPart | Self::JsonPart | Self::Content => {
-                Kinds::STR
-            }
+            Self::Text | Self::Shown | Self::Plain | Self::JsonPart | Self::Content => Kinds::STR,
             Self::Pretty => Kinds::ALL.without(Kinds::LIST | Kinds::RECORD),
             Self::Matches => Kinds::BOOL,
             Self::Items => Kinds::LIST,
