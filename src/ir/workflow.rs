@@ -115,6 +115,9 @@ pub struct Habits {
     pub extra_steps_after_pause: u64,
     /// Whether each item of a for-each counts its own steps.
     pub steps_count_per_item: bool,
+    /// Whether a model with no limit on its turns has none from the step limit either. Only costs
+    /// heed this; a run still stops such a model.
+    pub turns_are_unlimited: bool,
     /// Whether forked control takes turns, step by step, so that calls never overlap.
     pub takes_turns: bool,
     /// Whether an input that names no variable is dropped, not refused.
