@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Finding;
 use crate::ir::{Code, CodeForm, Expr, Kinds, Language};
-use crate::source::Span;
+use crate::source::{Snippet, Span};
 
 #[derive(Clone, Debug)]
 pub struct Program {
@@ -113,7 +113,10 @@ impl Program {
     /// Each literal key read just below `path`, such as `["$flow", "state"]`.
     pub fn keys_under<'a>(&'a self, path: &'a [&str]) -> impl Iterator<Item = (&'a Name, &'a KeyRead)> {
         let on_path = self.reads.iter().filter(|read| read.follows(path));
-        on_path.filter_map(|read| Some((read.keys.get(path.len().checked_sub(1)?)?, read)))
+        let keys = on_path.filter_map(|read| Some((read.keys.get(path.len().checked_sub(1)?)?, read)));
+        // Each use of an alias repeats the keys of its definition.
+        let mut seen = rustc_hash::FxHashSet::default();
+        keys.filter(move |(key, _)| seen.insert(key.span))
     }
 
     /// Whether what is at `path` is used in any other way, so that any key of it may be read.
@@ -125,5 +128,32 @@ impl Program {
 impl KeyRead {
     fn follows(&self, path: &[&str]) -> bool {
         std::iter::once(&self.root).chain(&self.keys).zip(path).all(|(name, step)| name.text == *step)
+    }
+}
+
+impl Name {
+    /// A name that is written in `span` of the snippet's text, perhaps between quotes.
+    pub(in crate::frontend) fn within(snippet: &Snippet, text: &str, span: Span) -> Self {
+        Self { text: text.into(), span: Self::span_within(snippet, text, span) }
+    }
+
+    pub(super) fn span_within(snippet: &Snippet, text: &str, span: Span) -> Span {
+        let is_quoted = span.range().len() == text.len() + 2;
+        let quote = usize::from(is_quoted);
+        snippet.span(span.start as usize + quote..span.end as usize - quote)
+    }
+}
+
+impl Main {
+    /// A `main` that is bound in some other way than by a plain definition.
+    pub(in crate::frontend) fn assigned_in(tree: &super::tree::Tree, snippet: &Snippet) -> Option<Self> {
+        let is_bound =
+            tree.variables.iter().any(|each| each.name == "main" && each.owner.is_none() && each.writes > 0);
+        let start = snippet.text().find("main").filter(|_| is_bound)?;
+        Some(Self {
+            span: snippet.span(start..start + "main".len()),
+            parameters: Vec::new(),
+            takes_any: true,
+        })
     }
 }

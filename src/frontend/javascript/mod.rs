@@ -1,6 +1,6 @@
 //! JavaScript, parsed and summarised.
 
-use super::python::Program;
+use super::code::Program;
 use crate::ir::{CodeForm, Expr, Language};
 use crate::source::Snippet;
 
