@@ -173,6 +173,7 @@ impl<'a> Lowering<'a> {
             return self.drop_step();
         }
         self.check_shapes();
+        self.save_for_branch();
         if self.lower_node() && self.step().kind.is_ordinary() {
             self.leave();
         }

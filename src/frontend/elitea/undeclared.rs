@@ -31,22 +31,28 @@ impl<'a> Lowering<'a> {
         self.mentions.by_name = by_name;
     }
 
-    /// Gives one error for each step that reads the name or, if none does, one note.
+    /// Gives one finding for each step that reads the name or, if none does, one note.
     fn check_undeclared(&mut self, name: &str, mentions: &[Mention<'a>]) {
         let write = mentions.iter().find(|mention| mention.how.is_write());
+        let field = self.mentions.item_fields.get(name).copied().filter(|_| write.is_none());
+        // With no sign that a variable was meant, a placeholder is a fault of its template alone.
+        let as_typed = |mention: &Mention| match &mention.how {
+            Use::Placeholder(finding) if write.is_none() && field.is_none() => Some((**finding).clone()),
+            _ => None,
+        };
         let mut is_told = false;
         for in_step in mentions.chunk_by(|a, b| a.step == b.step) {
-            let Some(read) = in_step.iter().find(|mention| mention.how.is_read()) else { continue };
-            let leak = self.mentions.item_fields.get(name).filter(|_| write.is_none());
-            let finding = match (&read.how, leak) {
-                (_, Some(&(position, field))) if !self.is_in_item_mapping(read) => {
+            let read = in_step.iter().find(|mention| mention.how.is_read() && as_typed(mention).is_none());
+            let undefined = read.map(|read| match field {
+                Some((position, field)) if !self.is_in_item_mapping(read) => {
                     self.leak(name, read, position, field)
                 }
-                (Use::Placeholder(finding), _) if write.is_none() => (**finding).clone(),
                 _ => self.undefined(name, read, in_step, write, !is_told),
-            };
-            is_told = true;
-            self.report_in(Some(read.step), finding);
+            });
+            for finding in undefined.into_iter().chain(in_step.iter().find_map(as_typed)) {
+                is_told = true;
+                self.report_in(Some(in_step[0].step), finding);
+            }
         }
         if let Some(first) = mentions.iter().find(|mention| !is_told && !matches!(mention.how, Use::Returned))
         {

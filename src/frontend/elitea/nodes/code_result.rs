@@ -38,10 +38,9 @@ impl Lowering<'_> {
                 nothing(),
             ]
         };
-        self.store_in_outputs(&mut statements, value, shown);
-        if is_structured {
-            self.spread(&mut statements, program);
-        }
+        let mut outputs = Vec::new();
+        self.store_in_outputs(&mut outputs, value, shown);
+        statements.extend(if is_structured { self.with_spread(outputs, program) } else { outputs });
         let stored = self.assign(statements);
         self.store_code_error(called);
         if is_structured {
@@ -51,22 +50,23 @@ impl Lowering<'_> {
         }
     }
 
-    /// Writes each key of the result, whether `output` lists it or not.
-    fn spread(&mut self, statements: &mut Vec<Statement>, program: &Program) {
+    /// Follows the writes to the outputs with one to each key of the result, listed in `output` or not.
+    fn with_spread(&mut self, mut statements: Vec<Statement>, program: &Program) -> Vec<Statement> {
         let (fields, shape) = (Expr::from(self.temporaries.value), &program.result);
         let has_key = |name: &str| shape.keys.iter().any(|key| key.name.text == name);
         let may_have = |name: &str| shape.is_open || has_key(name) || shape.kinds.meets(Kinds::STR);
         let spread = Statement::Spread(fields.clone().at(program.trailing_expression.unwrap_or_default()));
         if may_have("messages") {
-            // Messages are added to the others, where a plain write would replace them.
-            let (messages, earlier) = (self.state.messages(), self.temporaries.prompt);
+            // Its own messages take the place of the report, and are added to the earlier ones.
+            let (messages, kept) = (self.state.messages(), self.temporaries.prompt);
             let own = fields.clone().lookup("messages");
             let mut all = Expr::op(PipelineOp::Messages, [own.clone()]);
             if self.state.appends_messages {
-                all = Expr::op(Op::Add, [earlier.into(), all]);
+                all = Expr::op(Op::Add, [messages.into(), all]);
             }
-            let restored = Statement::Set(messages, Expr::choose(is(Kinds::SET, own), all, earlier.into()));
-            statements.extend([Statement::Set(earlier, messages.into()), spread, restored]);
+            let if_any = Expr::choose(is(Kinds::SET, own), all, Expr::constant(Value::Unset));
+            statements.insert(0, Statement::Set(kept, if_any));
+            statements.extend([spread, Statement::Set(messages, first_set(kept, messages.into()))]);
         } else {
             statements.push(spread);
         }
@@ -78,6 +78,7 @@ impl Lowering<'_> {
             let value = |variable| first_set(fields.clone().lookup(name), Expr::from(variable));
             statements.extend(undeclared.map(|variable| Statement::Set(variable, value(variable))));
         }
+        statements
     }
 
     /// An exception does not stop the run: its text goes to every output.
@@ -101,17 +102,18 @@ impl Lowering<'_> {
         value: impl Fn(&str) -> Expr,
         shown: impl FnOnce() -> [Expr; 2],
     ) {
-        let (outputs, printed) = (self.field("output"), self.temporaries.aside);
+        let (outputs, aside) = (self.field("output"), self.temporaries.aside);
+        let printed = || Expr::op(PipelineOp::Printed, [aside.into()]);
         if !outputs.is_truthy() || names(outputs).any(|name| name == "messages") {
             let [first, last] = shown();
-            let output = Expr::choose(printed.into(), Expr::record([("output", printed.into())]), nothing());
+            let output = Expr::choose(printed(), Expr::record([("output", printed())]), nothing());
             let timing = Expr::constant(Value::record([("execution_info", "Execution time: 0.00s".into())]));
             let report = Expr::op(Op::Merge, [first, output, last, timing]);
             self.tell(statements, Expr::op(PipelineOp::Json, [report]));
         }
         for output in outputs.items().filter(|output| output.text() != "messages") {
             let name = output.text();
-            let value = if name == "output" { Expr::or([printed.into(), value(name)]) } else { value(name) };
+            let value = if name == "output" { Expr::or([printed(), value(name)]) } else { value(name) };
             self.write(statements, name, value.at(output.span()));
         }
     }

@@ -26,6 +26,8 @@ pub enum PipelineOp {
     Format(String),
     /// Turns backslash-n into a line break, in text and in the fields of records.
     Unescape,
+    /// What code printed as the sandbox reports it, with its lines run together.
+    Printed,
     /// Python's `json.dumps`.
     Json,
     /// Text as it is, a list or record as JSON, and anything else as Python's `str` writes it.
@@ -72,6 +74,7 @@ impl PipelineOp {
             (Self::ReadAs, [value, current]) => Ok(read_as(value, current)),
             (Self::Format(field), [value]) => format::Field::new(field).render(value).map(Value::from),
             (Self::Unescape, [value]) => Ok(convert::unescape(value)),
+            (Self::Printed, [text]) => Ok(text.python_text().replace('\n', "").into()),
             (Self::Json, [value]) => Ok(value.python_json(false).into()),
             (Self::Serialize, [value]) => Ok(convert::serialize(value).into()),
             (Self::CodeFields, [result]) => convert::code_fields(result),
@@ -106,7 +109,7 @@ impl PipelineOp {
             Self::Messages | Self::Prompt | Self::Unseen | Self::Calls | Self::Items => Kinds::LIST,
             Self::Format(_) | Self::Json | Self::Serialize | Self::Said | Self::JoinResults => Kinds::STR,
             Self::JoinMessage | Self::AgentAnswer | Self::Action | Self::Answer => Kinds::STR,
-            Self::Choice(_) | Self::Target(_) => Kinds::STR,
+            Self::Printed | Self::Choice(_) | Self::Target(_) => Kinds::STR,
         }
     }
 }
