@@ -1,8 +1,16 @@
 //! What a call leaves in the state to tell how it went.
 
 use super::clean;
-use super::lowering::{Lowering, opaque};
-use crate::ir::{Expr, Op, Statement, Tool, Value};
+use super::lowering::{End, Lowering, equals};
+use crate::ir::op::pipeline::PipelineOp;
+use crate::ir::{Expr, ExprKind, LocalId, NodeId, Op, Statement, Tool, Value};
+
+pub(super) enum Went {
+    Well,
+    AsReplied,
+    /// With this message.
+    Badly(Expr),
+}
 
 impl<'a> Lowering<'a> {
     /// What the platform makes a failed tool give, unless a replies file asks for `raw_errors`.
@@ -18,42 +26,35 @@ impl<'a> Lowering<'a> {
             .then(|| Expr::op(Op::Text, parts))
     }
 
-    /// Sets `last_tool_outcome` and `tool_outcomes`, for a success or for a failure with this message.
-    pub fn outcome(&self, tool: &str, failure: Option<Expr>) -> Vec<Statement> {
+    /// The edge of a failure that becomes the result. The analysis loses nothing by passing it over,
+    /// since a result may be any value as it is, and so may its outcome.
+    pub fn failure_as_result(&mut self, called: NodeId) -> End {
+        self.failure_of(called).assumed_away()
+    }
+
+    /// Sets `last_tool_outcome` and `tool_outcomes`, if anything reads them.
+    pub fn outcome(&self, tool: &str, went: Went) -> Vec<Statement> {
         let (last, all) = (self.state.known("last_tool_outcome"), self.state.known("tool_outcomes"));
         if last.or(all).is_none() {
             return Vec::new();
         }
-        let text = |if_failed: Value, otherwise: Value| {
-            Expr::constant(if failure.is_some() { if_failed } else { otherwise })
-        };
         let null = || Expr::constant(Value::Null);
-        // How the platform classes a failure rests on the tool's own exception.
-        let unclassed = |value: Value| {
-            if failure.is_some() { opaque(Expr::constant(value)) } else { Expr::constant(value) }
+        let operands = match went {
+            Went::Well => [null(), null()],
+            Went::AsReplied => [self.temporaries.reply.into(), null()],
+            Went::Badly(message) => [null(), message],
         };
-        let outcome = Expr::record([
-            ("status", if failure.is_some() { Expr::constant("error") } else { self.status_of_success() }),
-            ("message", failure.clone().unwrap_or(Expr::constant(""))),
-            ("tool_name", Expr::constant(tool)),
-            ("error_class", unclassed(Value::Null)),
-            ("retriable", unclassed(false.into())),
-            ("retry_after", unclassed(Value::Null)),
-            ("exception_type", text("RuntimeError".into(), Value::Null)),
-            ("toolkit_type", null()),
-            ("truncated", Expr::constant(false)),
-            ("original_size", null()),
-        ]);
-        let added = |all| {
-            Expr::op(Op::Merge, [Expr::from(all), Expr::record([(clean(self.step().id), outcome.clone())])])
-        };
-        let sets = all.map(|all| Statement::Set(all, added(all))).into_iter();
-        sets.chain(last.map(|last| Statement::Set(last, outcome.clone()))).collect()
+        let outcome = with_known_status(Expr::op(PipelineOp::Outcome(tool.into()), operands));
+        let own = || Expr::record([(clean(self.step().id), outcome.clone())]);
+        let all = all.map(|all| Statement::Set(all, Expr::op(Op::Merge, [all.into(), own()])));
+        all.into_iter().chain(last.map(|last| Statement::Set(last, outcome))).collect()
     }
+}
 
-    /// A run here never cuts a long result, but no route for that may be called dead.
-    fn status_of_success(&self) -> Expr {
-        let is_cut = opaque(Expr::constant(false));
-        Expr::choose(is_cut, Expr::constant("truncated"), Expr::constant("success"))
-    }
+/// Spells out the three statuses, so that a route that waits for another is seen to be dead.
+fn with_known_status(outcome: Expr) -> Expr {
+    let local = LocalId(0);
+    let arm = |status| (equals(Expr::from(local).lookup("status"), status), Expr::constant(status));
+    let status = ExprKind::If(vec![arm("error"), arm("truncated")], Expr::constant("success").into());
+    Expr::bind(local, outcome, Expr::op(Op::Merge, [local.into(), Expr::record([("status", status.into())])]))
 }

@@ -1,5 +1,6 @@
 //! Where a code node's result, or its error, goes.
 
+use crate::frontend::elitea::failures::Went;
 use crate::frontend::elitea::history::Left;
 use crate::frontend::elitea::lowering::{Lowering, first_set, is};
 use crate::frontend::elitea::state::BUILT_IN;
@@ -26,7 +27,7 @@ impl Lowering<'_> {
                 Expr::choose(is(Kinds::RECORD, reply), reply.into(), converted),
             ));
         }
-        statements.extend(self.outcome(SANDBOX, None));
+        statements.extend(self.outcome(SANDBOX, Went::Well));
         let result = Expr::choose(is(Kinds::NULL, reply), Expr::constant(NO_RESULT), reply.into());
         let value = |name: &str| match is_structured {
             true => first_set(Expr::from(fields).lookup(name), result.clone()),
@@ -44,7 +45,8 @@ impl Lowering<'_> {
         let stored = self.assign(statements);
         self.store_code_error(called);
         if is_structured {
-            let (mut statements, refused) = (Vec::new(), self.failure_of(stored));
+            let refused = self.failure_of(stored);
+let mut statements = self.outcome(SANDBOX, Went::Badly(self.temporaries.error.into()));
             self.tell_failure(&mut statements, "The code's result cannot be stored: ", Left::PLAIN);
             self.detour([refused], statements);
         }
@@ -84,7 +86,7 @@ impl Lowering<'_> {
     /// An exception does not stop the run: its text goes to every output.
     fn store_code_error(&mut self, called: NodeId) {
         let (error, left) = (self.temporaries.error, self.traffic().leaves);
-        let mut statements = self.outcome(SANDBOX, None);
+        let mut statements = self.outcome(SANDBOX, Went::Well);
         let status = || Expr::constant("Execution failed");
         let value = |name: &str| if name == "status" { status() } else { error.into() };
         let shown = || [nothing(), Expr::record([("error", error.into()), ("status", status())])];

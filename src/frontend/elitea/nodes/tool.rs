@@ -1,6 +1,7 @@
 //! Nodes that call one tool or agent.
 
 use crate::diagnostic::{Finding, Rule};
+use crate::frontend::elitea::failures::Went;
 use crate::frontend::elitea::history::{Left, message};
 use crate::frontend::elitea::lowering::{End, Lowering, failing, is};
 use crate::frontend::elitea::step::names;
@@ -29,16 +30,15 @@ impl Lowering<'_> {
             );
         }
         let name = &callable.tool.name;
-        let mut statements = self.outcome(name, None);
+        let mut statements = self.outcome(name, Went::AsReplied);
         self.store_result(&mut statements, self.temporaries.reply.into());
         self.assign(statements);
         let text = self.error_as_result(&callable.tool);
-        let mut statements = self.outcome(name, Some(text.clone().unwrap_or(self.temporaries.error.into())));
-        match text {
-            Some(text) => self.store_result(&mut statements, text),
+        let mut statements = self.outcome(name, Went::Badly(text.clone().unwrap_or(self.temporaries.error.into())));
+        let failure = if text.is_some() { self.failure_as_result(called) } else { self.failure_of(called) };
+match text { Some(text) => self.store_result(&mut statements, text),
             None => self.tell_failure(&mut statements, &format!("The tool {name} failed: "), Left::PLAIN),
-        }
-        let failure = self.failure_of(called);
+}
         self.detour([failure], statements);
     }
 
@@ -94,8 +94,7 @@ impl Lowering<'_> {
         let in_loop = self.parent.map(|_| {
             Expr::op(Op::Text, [Expr::constant("The tool failed: "), self.temporaries.error.into()])
         });
-        if let Some(text) = self.error_as_result(&callable.tool).or(in_loop) {
-            let failure = self.failure_of(called);
+        if let Some(text) = self.error_as_result(&callable.tool).or(in_loop) { let failure = self.failure_as_result(called);
             self.detour([failure], vec![Statement::Set(result, text)]);
         }
     }
@@ -110,7 +109,7 @@ impl Lowering<'_> {
         let called = self.then(Action::call(callable.call(self.step().id.into(), arguments, reply)));
         let (answer, outputs) = (Expr::op(PipelineOp::AgentAnswer, [reply.into()]), self.field("output"));
         self.mention_all(outputs, Use::Written);
-        let mut statements = self.outcome(name, None);
+        let mut statements = self.outcome(name, Went::AsReplied);
         self.tell(&mut statements, answer.clone());
         for output in outputs.items().filter(|output| output.text() != "messages") {
             self.write(&mut statements, output.text(), answer.clone().at(output.span()));
@@ -122,7 +121,7 @@ impl Lowering<'_> {
         let branch = self.then(Action::Branch(vec![Case::internal(returned.clone())]));
         self.detour([End::new(branch, Exit::Case(0)).assumed_away()], vec![Statement::Spread(returned)]);
         self.assume("an agent returns no variable that this pipeline has too");
-        let mut statements = self.outcome(name, Some(self.temporaries.error.into()));
+        let mut statements = self.outcome(name, Went::Badly(self.temporaries.error.into()));
         self.tell_failure(&mut statements, &format!("The agent {name} failed: "), Left::PLAIN);
         let failure = self.failure_of(called);
         self.detour([failure], statements);
