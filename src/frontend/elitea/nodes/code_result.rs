@@ -46,7 +46,7 @@ impl Lowering<'_> {
         self.store_code_error(called);
         if is_structured {
             let refused = self.failure_of(stored);
-let mut statements = self.outcome(SANDBOX, Went::Badly(self.temporaries.error.into()));
+            let mut statements = self.outcome(SANDBOX, Went::Badly(self.temporaries.error.into()));
             self.tell_failure(&mut statements, "The code's result cannot be stored: ", Left::PLAIN);
             self.detour([refused], statements);
         }

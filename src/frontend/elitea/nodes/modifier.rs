@@ -6,6 +6,7 @@ use crate::frontend::elitea::template::Sight;
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::jinja;
 use crate::frontend::tree::Node;
+use crate::ir::op::jinja::JinjaOp;
 use crate::ir::op::pipeline::{PipelineOp, read_as};
 use crate::ir::{Evaluator, Expr, ExprKind, Kinds, LocalId, Op, Record, Statement, Value, VarId};
 
@@ -126,14 +127,21 @@ fn unwrapped(text: &Expr) -> (bool, &Expr) {
     }
 }
 
-/// The text as the variable stores it. The conversion goes as close to each value as it can, and an
-/// integer skips its trip through text, so that the analysis sees a counter for what it is.
+/// The text as the variable stores it. The conversion goes as close to each value as it can, an integer
+/// skips its trip through text and a list takes it item by item, so that the analysis follows both.
 fn converted(text: Expr, variable: VarId, is_counter: bool) -> Expr {
     let read = |value: Expr| {
         let span = value.span;
         Expr::op(PipelineOp::ReadAs, [value, variable.into()]).at(span)
     };
     let branch = |text: Expr| match unwrapped(&text) {
+        (_, value) if let Some((to_json, list)) = as_json(value) => {
+            let (local, item) = (LocalId(0), LocalId(1));
+            let reread = Expr::op(Op::FromJson, [Expr::op(to_json.clone(), [item.into()])]);
+            let are_lists = Expr::and([is(Kinds::LIST, variable), is(Kinds::LIST, local)]);
+            let items = Expr::map(item, local.into(), None, reread).at(value.span);
+            Expr::bind(local, list.clone(), Expr::choose(are_lists, items, read(text.clone())))
+        }
         (false, value) => read(value.clone()),
         (true, value) if is_counter => {
             let local = LocalId(0);
@@ -146,6 +154,12 @@ fn converted(text: Expr, variable: VarId, is_counter: bool) -> Expr {
     let Some(last) = outcomes.pop().filter(|_| !outcomes.is_empty()) else { return branch(text) };
     let arms = outcomes.into_iter().filter_map(|outcome| Some((outcome.when?, branch(outcome.text))));
     ExprKind::If(arms.collect(), branch(last.text).into()).into()
+}
+
+/// The operator and operand of `operand | tojson`.
+fn as_json(value: &Expr) -> Option<(&Op, &Expr)> {
+    let ExprKind::Op(op @ Op::Jinja(JinjaOp::Call(call)), operands) = &value.kind else { return None };
+    (call.name == "tojson" && operands.len() == 1).then(|| (op, &operands[0]))
 }
 
 fn emptied(variable: VarId) -> Expr {

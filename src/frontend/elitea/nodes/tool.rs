@@ -34,11 +34,13 @@ impl Lowering<'_> {
         self.store_result(&mut statements, self.temporaries.reply.into());
         self.assign(statements);
         let text = self.error_as_result(&callable.tool);
-        let mut statements = self.outcome(name, Went::Badly(text.clone().unwrap_or(self.temporaries.error.into())));
+        let mut statements =
+            self.outcome(name, Went::Badly(text.clone().unwrap_or(self.temporaries.error.into())));
         let failure = if text.is_some() { self.failure_as_result(called) } else { self.failure_of(called) };
-match text { Some(text) => self.store_result(&mut statements, text),
+        match text {
+            Some(text) => self.store_result(&mut statements, text),
             None => self.tell_failure(&mut statements, &format!("The tool {name} failed: "), Left::PLAIN),
-}
+        }
         self.detour([failure], statements);
     }
 
@@ -94,7 +96,8 @@ match text { Some(text) => self.store_result(&mut statements, text),
         let in_loop = self.parent.map(|_| {
             Expr::op(Op::Text, [Expr::constant("The tool failed: "), self.temporaries.error.into()])
         });
-        if let Some(text) = self.error_as_result(&callable.tool).or(in_loop) { let failure = self.failure_as_result(called);
+        if let Some(text) = self.error_as_result(&callable.tool).or(in_loop) {
+            let failure = self.failure_as_result(called);
             self.detour([failure], vec![Statement::Set(result, text)]);
         }
     }

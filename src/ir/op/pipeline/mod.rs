@@ -60,8 +60,8 @@ pub enum PipelineOp {
     /// The variables that an agent's reply overwrites, for a node with these outputs.
     AgentState(Vec<String>),
     /// `(result, failure)`: how a call of this tool went, where `failure` is its message or null.
-Outcome(String),
-/// A person's answer to a hitl node as `approve`, `reject` or `edit`.
+    Outcome(String),
+    /// A person's answer to a hitl node as `approve`, `reject` or `edit`.
     Action,
     /// What a router or decision node stores in `router_output` for this text.
     Choice(Box<Routes>),
@@ -95,7 +95,7 @@ impl PipelineOp {
             (Self::AgentAnswer, [reply]) => Ok(answer::of_agent(reply)),
             (Self::AgentState(outputs), [reply]) => Ok(answer::state_of_agent(reply, outputs)),
             (Self::Outcome(tool), [result, failure]) => Ok(outcome::outcome(tool, result, failure.as_str())),
-(Self::Action, [answer]) => Ok(routes::action(answer).into()),
+            (Self::Action, [answer]) => Ok(routes::action(answer).into()),
             (Self::Choice(routes), [Value::Str(text)]) => Ok(routes.choice(text).into()),
             (Self::Target(routes), [Value::Str(text)]) => Ok(routes.target(text).into()),
             (Self::Answer, [Value::List(last), printed, Value::List(messages), Value::List(all)]) => {
@@ -111,7 +111,7 @@ impl PipelineOp {
             Self::Unescape => Kinds::ALL,
             Self::CodeFields | Self::Structured(_) | Self::Arguments | Self::AgentState(_) => Kinds::RECORD,
             Self::Outcome(_) => Kinds::RECORD,
-Self::Messages | Self::Prompt | Self::Unseen | Self::Calls | Self::Items => Kinds::LIST,
+            Self::Messages | Self::Prompt | Self::Unseen | Self::Calls | Self::Items => Kinds::LIST,
             Self::Format(_) | Self::Json | Self::Serialize | Self::Said | Self::JoinResults => Kinds::STR,
             Self::JoinMessage | Self::AgentAnswer | Self::Action | Self::Answer => Kinds::STR,
             Self::Printed | Self::Choice(_) | Self::Target(_) => Kinds::STR,
