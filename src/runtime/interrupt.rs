@@ -15,7 +15,10 @@ impl Interrupt {
     /// The first signal asks the run to stop; a second ends the process.
     pub fn on_signal() -> io::Result<Self> {
         let runtime = tokio::runtime::Builder::new_current_thread().enable_io().build()?;
-        let mut signals = runtime.block_on(async { Signals::new() })?;
+        let mut signals = {
+            let _inside = runtime.enter();
+            Signals::new()?
+        };
         let interrupt = Self::default();
         let heard = interrupt.clone();
         std::thread::spawn(move || {

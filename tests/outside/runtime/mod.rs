@@ -16,14 +16,12 @@ use crate::support::Folder;
 struct Server(Child);
 
 impl Server {
-    fn start(command: &mut Command) -> Self {
-        Self(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap())
-    }
-
     /// Starts the command that `on_port` gives for a free port, and waits until it listens.
     fn listening(on_port: impl FnOnce(&str) -> Command) -> (Self, String) {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap();
-        let mut server = Self::start(&mut on_port(&address.port().to_string()));
+        let mut command = on_port(&address.port().to_string());
+        let mut server =
+            Self(command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().unwrap());
         stand_in::wait_until(|| {
             assert_eq!(server.0.try_wait().unwrap(), None, "the server has ended");
             TcpStream::connect(address).is_ok()

@@ -1,6 +1,7 @@
 //! A real Temporal development server, with workers of our own.
 
 use std::collections::BTreeSet;
+use std::io::{BufRead, BufReader};
 use std::process::{Child, Command, Stdio};
 
 use serde_json::{Value, json};
@@ -31,7 +32,11 @@ impl Cluster {
 
     /// `name` is its key for the model, by which a test tells the workers apart.
     fn worker(&self, name: &str) -> Server {
-        Server::start(self.folder.command(&["worker", "--temporal", &self.address]).env("WORKER", name))
+        let mut command = self.folder.command(&["worker", "--temporal", &self.address]);
+        let mut worker = Server(command.env("WORKER", name).stderr(Stdio::piped()).spawn().unwrap());
+        let said = BufReader::new(worker.0.stderr.as_mut().unwrap()).lines().next().unwrap().unwrap();
+        assert!(said.starts_with("serving the task queue `wfc`"), "{said}");
+        worker
     }
 
     fn command(&self, more: &[&str]) -> Command {
