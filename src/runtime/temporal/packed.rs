@@ -28,12 +28,6 @@ pub struct Packed<T> {
     holds: PhantomData<fn() -> T>,
 }
 
-impl<T> Clone for Packed<T> {
-    fn clone(&self) -> Self {
-        Self { text: self.text.clone(), holds: PhantomData }
-    }
-}
-
 impl<T: Serialize + DeserializeOwned> Packed<T> {
     pub fn new(value: &T) -> Self {
         let mut text = serde_json::to_string(value).expect("every key in a payload is text or a number");

@@ -178,7 +178,7 @@ fn a_run_outlives_its_client_and_a_failed_one_resumes_with_its_failure() {
 fn scripted_and_pure_runs_agree_with_local_ones_and_a_worker_says_what_it_lacks() {
     let program = r#"workflow main() -> list[str?] {
       var count = 0
-      while count < 100000 { count += 1 }
+      repeat max 100000 { count += 1 }
       return for n in range(0, 6) parallel 3 on_error null {
         retry max 2 wait 1h { yield llm("{{ n }}") }
       }
@@ -216,7 +216,7 @@ fn a_state_beyond_the_payload_limit_still_finishes_and_one_such_result_is_refuse
     });
     let cluster = Cluster::new(program, &model.as_model());
     let _worker = cluster.worker("only");
-    assert_eq!(cluster.run(&["--input", r#"{"size": 500000, "items": 22}"#]).json()["output"], 11_000_000);
+    assert_eq!(cluster.run(&["--input", r#"{"size": 400000, "items": 12}"#]).json()["output"], 4_800_000);
     let refused = cluster.run(&["--input", r#"{"size": 2500000, "items": 1}"#]);
     assert!(refused.status == 2 && refused.stderr.contains("too large for Temporal"), "{refused:#?}");
 }

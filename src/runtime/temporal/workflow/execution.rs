@@ -1,128 +1,40 @@
-//! The one workflow type. It may use no clock, thread or randomness but Temporal's.
+//! One execution of the workflow. It may use no clock, thread or randomness but Temporal's.
 
-use std::collections::{BTreeMap, VecDeque};
+use std::collections::BTreeMap;
 use std::future::poll_fn;
 use std::task::Poll;
 use std::time::{Duration, UNIX_EPOCH};
 
 use futures::FutureExt;
-use futures::future::LocalBoxFuture;
-use serde::{Deserialize, Serialize};
+use futures::future::{LocalBoxFuture, OptionFuture};
 use temporalio_common::RetryPolicy;
-use temporalio_macros::{workflow, workflow_methods};
-use temporalio_sdk::{
-    ActivityExecutionError, ActivityOptions, ApplicationFailure, ContinueAsNewOptions, SyncWorkflowContext,
-    WorkflowContext, WorkflowContextView, WorkflowResult, WorkflowTermination,
-};
+use temporalio_sdk::{ActivityExecutionError, ActivityOptions, WorkflowContext};
 
-use super::activities::{Calls, Served};
-use super::leg::{Answer, Job, Leg, Turn};
-use super::packed::{MAX_PAYLOAD_BYTES, Packed};
+use super::{MachineRun, Standing};
 use crate::ir::Value;
-use crate::machine::{CallId, Ending, Event};
+use crate::machine::{Ending, Event};
 use crate::runtime::clock::Clock;
 use crate::runtime::services::Errand;
+use crate::runtime::temporal::activities::{Calls, Served};
+use crate::runtime::temporal::leg::{Job, Leg, Turn};
+use crate::runtime::temporal::packed::{MAX_PAYLOAD_BYTES, Packed};
 use crate::runtime::world::{Halt, Outcome, Reply, Work};
 
 /// An execution continues as new after this much history, which keeps a replay short.
-const LEG: History = History { events: 2_000, bytes: 8 << 20 };
+const LEG: History = History { events: 2_000, bytes: 4 << 20 };
 /// A server ends an execution at 51,200 events or 50 MiB.
 const LONGEST_LEG: History = History { events: 45_000, bytes: 40 << 20 };
 /// A server allows 2,000 pending activities, and as many timers.
 const MOST_JOBS_AT_ONCE: usize = 1_000;
 /// A workflow task has ten seconds, so a machine that only computes must yield now and then.
-const BUSY_TURNS_A_TASK: u32 = 16;
+const BUSY_TURNS_A_TASK: u64 = 16;
 /// How long a silent worker counts as alive.
 const HEARTBEAT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The worker's own settings limit a call; Temporal only demands some limit.
 const LONGEST_CALL: Duration = Duration::from_secs(7 * 86_400);
 const MOST_LOST_WORKERS: u32 = 10;
 
-#[workflow]
-#[derive(Default)]
-pub struct MachineRun {
-    /// How many outcomes the executions before this one had.
-    earlier: u64,
-    outcomes: Vec<Packed<Outcome>>,
-    standing: Standing,
-    signals: VecDeque<Answer>,
-}
-
-/// The answer to the query `progress`.
-#[derive(Debug, Serialize, Deserialize)]
-pub struct Progress {
-    pub outcomes: Vec<Packed<Outcome>>,
-    /// It holds after the execution's last outcome, which need not be among these.
-    pub standing: Standing,
-}
-
-#[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub enum Standing {
-    #[default]
-    Preparing,
-    Working {
-        questions: Vec<CallId>,
-        /// Whether nothing but an answer can move the run.
-        is_paused: bool,
-    },
-    Ended,
-    Halted(Halt),
-}
-
-#[workflow_methods]
-impl MachineRun {
-    /// Gives the run's output, where that is small enough to show.
-    #[run(name = "wfc-run")]
-    pub async fn run(context: &mut WorkflowContext<Self>, leg: Packed<Leg>) -> WorkflowResult<Value> {
-        let stop = match leg.unpack() {
-            Ok(unpacked) => Execution::new(context, unpacked).go().await,
-            Err(halt) => Err(halt),
-        };
-        let set = |standing| context.state_mut(|state| state.standing = standing);
-        let failed = |why: String| Err(ApplicationFailure::non_retryable(why).into());
-        match stop {
-            Ok(Stop::Continues(next)) => {
-                match context.continue_as_new(next, ContinueAsNewOptions::default())? {}
-            }
-            Ok(Stop::Ends(ending, output)) => {
-                set(Standing::Ended);
-                match ending {
-                    Ending::Done if output.to_json().len() > MAX_PAYLOAD_BYTES => Ok(Value::Null),
-                    Ending::Done => Ok(output),
-                    Ending::StepLimit(failure) | Ending::Failed(failure) => failed(failure.message),
-                }
-            }
-            Err(_) if context.cancellation_token().is_cancelled() => {
-                set(Standing::Halted(Halt::unable("the run was cancelled on Temporal")));
-                Err(WorkflowTermination::cancelled())
-            }
-            Err(halt) => {
-                set(Standing::Halted(halt.clone()));
-                failed(halt.reason().unwrap_or_default().into())
-            }
-        }
-    }
-
-    #[signal]
-    pub fn answer(&mut self, _context: &mut SyncWorkflowContext<Self>, answer: Answer) {
-        self.signals.push_back(answer);
-    }
-
-    /// The outcomes after the run's first `seen`, as many as fit into a payload.
-    #[query]
-    pub fn progress(&self, _context: &WorkflowContextView, seen: u64) -> Progress {
-        let unseen = self.outcomes.iter().skip(seen.saturating_sub(self.earlier) as usize);
-        let mut bytes = 0;
-        let fitting = unseen.take_while(|outcome| {
-            let is_first = bytes == 0;
-            bytes += outcome.bytes();
-            is_first || bytes <= MAX_PAYLOAD_BYTES / 2
-        });
-        Progress { outcomes: fitting.cloned().collect(), standing: self.standing.clone() }
-    }
-}
-
-enum Stop {
+pub enum Stop {
     Continues(Packed<Leg>),
     Ends(Ending, Value),
 }
@@ -133,7 +45,7 @@ struct History {
     bytes: usize,
 }
 
-struct Execution<'a> {
+pub struct Execution<'a> {
     context: &'a WorkflowContext<MachineRun>,
     leg: Leg,
     /// The jobs that have their timer or activity. They are polled in order, so that a replay agrees.
@@ -145,13 +57,13 @@ struct Execution<'a> {
 }
 
 struct Started<'a> {
-    finish: LocalBoxFuture<'a, Result<Option<Reply>, Halt>>,
+    finish: LocalBoxFuture<'a, Result<Option<Packed<Reply>>, Halt>>,
     /// The size of an activity's input; none for a timer.
     bytes: usize,
 }
 
 impl<'a> Execution<'a> {
-    fn new(context: &'a WorkflowContext<MachineRun>, leg: Leg) -> Self {
+    pub fn new(context: &'a WorkflowContext<MachineRun>, leg: Leg) -> Self {
         context.state_mut(|state| state.earlier = leg.earlier);
         let clock = Clock::new(leg.now, reading(context));
         Self {
@@ -164,7 +76,7 @@ impl<'a> Execution<'a> {
         }
     }
 
-    async fn go(mut self) -> Result<Stop, Halt> {
+    pub async fn go(mut self) -> Result<Stop, Halt> {
         if self.leg.earlier == 0 && self.leg.replies.is_none() {
             let machine = Packed::new(&self.leg.machine);
             self.context
@@ -187,9 +99,7 @@ impl<'a> Execution<'a> {
                 self.start_jobs()?;
             }
             let outcome = self.next_outcome().await?;
-            let packed = Packed::new(&outcome);
-            self.payload_bytes += packed.bytes();
-            self.context.state_mut(|state| state.outcomes.push(packed));
+            self.context.state_mut(|state| state.outcomes.push(outcome.clone()));
             self.leg.now = outcome.at;
             event = outcome.into_event();
         }
@@ -201,7 +111,7 @@ impl<'a> Execution<'a> {
             if !is_busy || self.context.cancellation_token().is_cancelled() {
                 return;
             }
-            if turn % u64::from(BUSY_TURNS_A_TASK) == 0 {
+            if turn.is_multiple_of(BUSY_TURNS_A_TASK) {
                 self.context.timer(Duration::from_millis(1)).await;
             }
             is_busy = self.leg.step(Event::Continue);
@@ -257,16 +167,13 @@ impl<'a> Execution<'a> {
 
     fn start(&self, Job { task, scripted }: &Job) -> Result<Started<'a>, Halt> {
         let Self { context, leg: Leg { machine, now, replies, .. }, .. } = self;
-        let reply = |served: Result<Served, _>| served.map_err(lost)??.unpack().map(Some);
+        let reply = |served: Result<Served, _>| served.map_err(lost)?.map(Some);
         Ok(match (&task.work, scripted) {
             (Work::Sleep { milliseconds }, _) => {
                 let left = task.since.saturating_add(*milliseconds).saturating_sub(*now);
                 let timer =
                     (replies.is_none() && left > 0).then(|| context.timer(Duration::from_millis(left)));
-                Started {
-                    finish: futures::future::OptionFuture::from(timer).map(|_| Ok(None)).boxed_local(),
-                    bytes: 0,
-                }
+                Started { finish: OptionFuture::from(timer).map(|_| Ok(None)).boxed_local(), bytes: 0 }
             }
             (Work::Call(request), Some(scripted)) => {
                 let input = Packed::within_limit(scripted, "a reply")?;
@@ -294,6 +201,8 @@ impl<'a> Execution<'a> {
             }
             let Some((turn, reply)) = self.next_job().await? else { continue };
             self.under_way.remove(&turn);
+            self.payload_bytes += reply.as_ref().map_or(0, Packed::bytes);
+            let reply = reply.as_ref().map(Packed::unpack).transpose()?;
             let Job { task, scripted } = self.leg.jobs.remove(&turn).expect("only a job is under way");
             let call = task.request().and_then(|request| request.call(&self.leg.machine));
             break (task.id, turn.0, reply.map(|reply| reply.adapted(call.filter(|_| scripted.is_none()))));
@@ -307,7 +216,7 @@ impl<'a> Execution<'a> {
     }
 
     /// Gives `None` when a signal comes first.
-    async fn next_job(&mut self) -> Result<Option<(Turn, Option<Reply>)>, Halt> {
+    async fn next_job(&mut self) -> Result<Option<(Turn, Option<Packed<Reply>>)>, Halt> {
         let awaited = if self.leg.replies.is_some() { 1 } else { usize::MAX };
         let mut signal = std::pin::pin!(self.context.wait_condition(|state| !state.signals.is_empty()));
         poll_fn(|waker| {
