@@ -34,6 +34,12 @@ pub fn main(Arguments { file, answer: answers, local, running }: Arguments) -> R
     let (mut checkpoint, Contents { mut start, entries, .. }) = Checkpoint::open(&file)
         .into_diagnostic()
         .wrap_err_with(|| format!("cannot resume `{}`", file.display()))?;
+    if running.inputs()?.is_some_and(|inputs| start.inputs.as_record() != Some(&inputs)) {
+        bail!(
+            help = "leave `--input` out, or start anew with `wfc run`",
+            "the run was started with other inputs"
+        );
+    }
     let script = running.script(&start.replies)?.map(|(_, replies)| replies);
     if let Some(copy) =
         running.checkpoint.as_ref().filter(|path| files::canonical(path) != files::canonical(&file))

@@ -19,7 +19,7 @@ pub trait Watcher {
     fn outcome(&mut self, _task: &Task, _outcome: &Outcome, _is_past: bool) {}
 
     /// The run is about to wait, or has computed for a while.
-    fn rest(&mut self) {}
+    fn rest(&mut self, _steps: u64) {}
 }
 
 impl Watcher for Vec<&mut dyn Watcher> {
@@ -31,8 +31,8 @@ impl Watcher for Vec<&mut dyn Watcher> {
         self.iter_mut().for_each(|watcher| watcher.outcome(task, outcome, is_past));
     }
 
-    fn rest(&mut self) {
-        self.iter_mut().for_each(|watcher| watcher.rest());
+    fn rest(&mut self, steps: u64) {
+        self.iter_mut().for_each(|watcher| watcher.rest(steps));
     }
 }
 
@@ -114,7 +114,7 @@ impl<'m> Driving<'m, '_> {
                 return Err(Halt::Interrupted);
             }
             event = if is_busy {
-                self.with.watcher.rest();
+                self.with.watcher.rest(self.run.steps());
                 Event::Continue
             } else {
                 self.next_event()?
@@ -188,7 +188,7 @@ impl<'m> Driving<'m, '_> {
             self.with.world.start(&open.task)?;
         }
         if !self.with.world.is_ready() {
-            self.with.watcher.rest();
+            self.with.watcher.rest(self.run.steps());
         }
         self.with.world.next(&self.run, self.now)
     }

@@ -29,7 +29,7 @@ pub struct Live<'a> {
 
 enum Finished {
     Call(Result<Reply, Halt>),
-    Question(Option<Reply>),
+    Question(Result<Option<Reply>, Halt>),
     Sleep,
 }
 
@@ -92,7 +92,7 @@ impl World for Live<'_> {
                 Finished::Sleep => None,
                 Finished::Question(answer) => {
                     self.questions -= 1;
-                    let Some(answer) = answer else { continue };
+                    let Some(answer) = answer? else { continue };
                     Some(answer)
                 }
             };

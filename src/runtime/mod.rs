@@ -25,7 +25,7 @@ pub use driver::{Driver, Stopped, Watcher};
 pub use interrupt::Interrupt;
 pub use journal::Journal;
 pub use live::Live;
-pub use person::Person;
+pub use person::{Person, Prompt};
 pub use report::{ItemFailure, KeptItem, ListedCall, Question, Report, Status};
 pub use scripted::{Scripted, run_scripted};
 pub use secrets::Secrets;

@@ -1,18 +1,18 @@
 //! Puts a run's questions to whoever is at the terminal, one at a time.
 
 use std::collections::VecDeque;
-use std::io::{self, IsTerminal};
+use std::io;
 
 use tokio::sync::{Mutex, oneshot};
 
 use super::report::Question;
-use super::world::Reply;
+use super::world::{Halt, Reply};
 use crate::machine::{Machine, Request};
 
 pub struct Person {
     /// What `--answer` gave. The lock also keeps questions in line.
     answers: Mutex<VecDeque<String>>,
-    /// With none, standard input is not read.
+    /// Absent where there is no terminal to ask at.
     prompt: Option<Prompt>,
 }
 
@@ -24,23 +24,20 @@ impl Person {
         Self { answers: Mutex::new(answers.into()), prompt }
     }
 
-    /// Gives `None` once standard input has ended.
-    pub(super) async fn ask(&self, machine: &Machine, request: &Request) -> Option<Reply> {
-        let reply = |answer| Reply::of_person(answer, request.call(machine));
+    /// Gives `None` if nobody is there.
+    pub(super) async fn ask(&self, machine: &Machine, request: &Request) -> Result<Option<Reply>, Halt> {
+        let call = request.call(machine);
         let mut answers = self.answers.lock().await;
         if let Some(answer) = answers.pop_front() {
-            return Some(reply(answer));
+            return Reply::of_given_answer(&answer, call).map(Some);
         }
-        let prompt = self.prompt?;
-        if !io::stdin().is_terminal() {
-            return read_line().await.map(reply);
-        }
+        let Some(prompt) = self.prompt else { return Ok(None) };
         let mut refusal = None;
         loop {
             prompt(&Question::of(machine, request), refusal.as_deref());
-            match reply(read_line().await?) {
-                Reply { error: Some(why), .. } => refusal = Some(why),
-                reply => return Some(reply),
+            match read_line().await.map(|answer| Reply::of_person(&answer, call)) {
+                Some(Reply { error: Some(why), .. }) => refusal = Some(why),
+                reply => return Ok(reply),
             }
         }
     }

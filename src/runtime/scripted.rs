@@ -79,7 +79,7 @@ impl<'m> Scripted<'m> {
         let call = request.call(self.machine);
         let callee = call.map(|call| &call.callee);
         if let Some(answer) = self.answers.pop_front_if(|_| callee == Some(&Callee::Person)) {
-            return Ok(Some((0, Coming::Known(Some(Reply::of_person(answer, call))))));
+            return Ok(Some((0, Coming::Known(Some(Reply::of_given_answer(&answer, call)?)))));
         }
         Ok(match (self.replies.plan(self.machine, request)?, callee) {
             (Planned::Reply(timed), _) => Some((timed.milliseconds, Coming::Known(Some(timed.reply)))),

@@ -147,8 +147,18 @@ impl Reply {
         Self { value, error, ..self }
     }
 
-    pub(super) fn of_person(answer: String, call: Option<&Call>) -> Self {
+    pub(super) fn of_person(answer: &str, call: Option<&Call>) -> Self {
         Self::from(Ok(answer.into())).adapted(call)
+    }
+
+    /// A slip in `--answer` is no failure of the run, and leaves the question open.
+    pub(super) fn of_given_answer(answer: &str, call: Option<&Call>) -> Result<Self, Halt> {
+        match Self::of_person(answer, call) {
+            Self { error: Some(why), .. } => {
+                Err(Halt::unable(format!("the answer `{answer}` does not fit: {why}")))
+            }
+            reply => Ok(reply),
+        }
     }
 
     pub(super) async fn of_code(

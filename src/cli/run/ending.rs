@@ -7,7 +7,8 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, miette};
 
 use super::flags::{Format, Running};
-use super::trace::{self, Tally};
+use super::questions;
+use super::tally::Tally;
 use crate::cli::{FAILURE, FINDINGS, output};
 use crate::diagnostic::words;
 use crate::ir::Value;
@@ -19,11 +20,11 @@ const PAUSED: u8 = 3;
 pub fn show(stopped: &Stopped, tally: &Tally, flags: &Running) -> Result<ExitCode> {
     let Stopped { report, halt, .. } = stopped;
     if !flags.quiet {
-        output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report)));
+        output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report.steps)));
     }
     match report.status {
         Status::Done => {}
-        Status::Paused => report.questions.iter().take(1).for_each(trace::show_question),
+        Status::Paused => report.questions.iter().take(1).for_each(questions::show),
         Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped)),
     }
     if let Some(advice) = advice(stopped) {

@@ -2,15 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use miette::{Result, bail, miette};
+use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
 
 use crate::cli::load::Reading;
-use crate::ir::Value;
+use crate::ir::{Record, Value};
 use crate::project::files;
 use crate::runtime::replies::Replies;
 
 #[derive(Debug, clap::Args)]
 pub struct Running {
+    /// The workflow's inputs: a JSON object, or `@` and a JSON or YAML file
+    #[arg(long, value_name = "JSON|@FILE")]
+    input: Option<String>,
     /// Answer every call from this JSON or YAML file, and make no real one
     #[arg(long, value_name = "FILE")]
     pub replies: Option<PathBuf>,
@@ -49,6 +52,10 @@ pub enum Format {
 }
 
 impl Running {
+    pub fn inputs(&self) -> Result<Option<Record>> {
+        self.input.as_deref().map(read_inputs).transpose()
+    }
+
     /// The replies of `--replies`, else the `stored` ones: as written, and as read.
     pub fn script(&self, stored: &Value) -> Result<Option<(Value, Replies)>> {
         let (written, name) = match &self.replies {
@@ -73,4 +80,19 @@ impl Running {
         }
         Ok(())
     }
+}
+
+fn read_inputs(given: &str) -> Result<Record> {
+    let inputs = match given.strip_prefix('@') {
+        Some(path) => files::read_value(Path::new(path))?,
+        None if Path::new(given).is_file() => {
+            bail!(help = format!("write `--input @{given}`"), "`--input` is not JSON")
+        }
+        None => Value::from_json(given).into_diagnostic().wrap_err("`--input` is not valid JSON")?,
+    };
+    let help = r#"give each input by its name, as in `--input '{"topic": "owls"}'`"#;
+    inputs
+        .as_record()
+        .cloned()
+        .ok_or_else(|| miette!(help = help, "`--input` is {}, not a record", inputs.kind()))
 }

@@ -2,17 +2,19 @@
 
 mod ending;
 mod flags;
+mod questions;
 mod session;
 mod setup;
+mod tally;
 mod trace;
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
+use miette::{Result, bail, miette};
 
 use crate::backend;
-use crate::ir::{Record, Value};
+use crate::ir::Value;
 use crate::machine::Machine;
 use crate::project::files;
 use crate::runtime::Journal;
@@ -34,15 +36,12 @@ const EXAMPLES: &str = r#"Examples:
 pub struct Arguments {
     /// A workflow, a machine from `wfc compile`, or `-` for standard input
     file: PathBuf,
-    /// The workflow's inputs: a JSON object, or `@` and a JSON or YAML file
-    #[arg(long, value_name = "JSON|@FILE")]
-    input: Option<String>,
     #[command(flatten)]
     running: Running,
 }
 
-pub fn main(Arguments { file, input, running }: Arguments) -> Result<ExitCode> {
-    let inputs = input.as_deref().map(read_inputs).transpose()?.unwrap_or_default();
+pub fn main(Arguments { file, running }: Arguments) -> Result<ExitCode> {
+    let inputs = running.inputs()?.unwrap_or_default();
     let script = running.script(&Value::Unset)?;
     let (written, script) = script.unzip();
     let options = script.as_ref().map(|replies| replies.options.clone()).unwrap_or_default();
@@ -66,19 +65,4 @@ fn load_machine(path: &Path, running: &Running, options: Value) -> Result<Machin
     let loaded = running.reading.load_source(path, source, options)?;
     loaded.refuse_errors(running.unchecked)?;
     Ok(backend::machine::compile(loaded.main()))
-}
-
-fn read_inputs(given: &str) -> Result<Record> {
-    let inputs = match given.strip_prefix('@') {
-        Some(path) => files::read_value(Path::new(path))?,
-        None if Path::new(given).is_file() => {
-            bail!(help = format!("write `--input @{given}`"), "`--input` is not JSON")
-        }
-        None => Value::from_json(given).into_diagnostic().wrap_err("`--input` is not valid JSON")?,
-    };
-    let help = r#"give each input by its name, as in `--input '{"topic": "owls"}'`"#;
-    inputs
-        .as_record()
-        .cloned()
-        .ok_or_else(|| miette!(help = help, "`--input` is {}, not a record", inputs.kind()))
 }

@@ -7,8 +7,8 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 
 use super::flags::{Format, Running};
-use super::trace::{self, Trace};
-use super::{ending, setup};
+use super::trace::Trace;
+use super::{ending, questions, setup};
 use crate::cli::output;
 use crate::ir::Value;
 use crate::machine::Run;
@@ -71,7 +71,7 @@ impl<'a> Session<'a> {
         let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
         let services =
             setup::services(setup::settings_for(self.file, &self.flags.reading)?, self.flags.python.clone());
-        let person = Person::new(self.answers.clone(), Some(trace::prompt));
+        let person = Person::new(self.answers.clone(), questions::at_terminal());
         let status = match runtime.block_on(interrupt.unless(services.prepare(machine))) {
             Some(Ok(())) => self.drive(&mut Live::new(machine, &services, &person, &runtime, &interrupt)),
             Some(Err(halt)) => Err(ending::halted(&halt)),
@@ -87,8 +87,8 @@ impl<'a> Session<'a> {
     }
 
     #[cfg(feature = "temporal")]
-    fn on_temporal(mut self, address: &str, script: Option<Replies>) -> Result<ExitCode> {
-        use crate::runtime::temporal::{self, Follower};
+    fn on_temporal(mut self, address: &str, replies: Option<Replies>) -> Result<ExitCode> {
+        use crate::runtime::temporal::{self, Follower, Remote};
 
         let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
         let mut settings = setup::settings_for(self.file, &self.flags.reading)?.temporal;
@@ -100,9 +100,10 @@ impl<'a> Session<'a> {
         if !self.flags.quiet {
             output::tell(format!("on Temporal as the workflow {}\n", attached.place.workflow.escape_debug()));
         }
-        let person = Person::new(self.answers.clone(), script.is_none().then_some(trace::prompt));
-        let (waiting, place) = ((&runtime, &interrupt), (client, attached));
-        self.drive(&mut Follower::new(waiting, place, machine, script, &person, output::tell_warning))
+        let person =
+            &Person::new(self.answers.clone(), questions::at_terminal().filter(|_| replies.is_none()));
+        let remote = Remote { client, attached, machine, replies, person, notify: output::tell_warning };
+        self.drive(&mut Follower::new(remote, &runtime, &interrupt))
     }
 
     fn drive(self, world: &mut dyn World) -> Result<ExitCode> {
@@ -129,7 +130,7 @@ impl<'a> Session<'a> {
         let is_unfinished = stopped.report.status != Status::Done || stopped.to_repeat > 0;
         let is_worth_keeping = stopped.report.status == Status::Paused
             || journal.attached().is_some()
-            || (is_unfinished && !is_scripted && tally.has_paid());
+            || (is_unfinished && !is_scripted && tally.has_paid);
         // The result is printed whatever becomes of the files.
         let kept = keep(&mut journal, is_worth_keeping.then_some((start, file)));
         let recorded =

@@ -6,12 +6,13 @@ use std::io::{self, IsTerminal};
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashMap;
 
+use super::tally::Tally;
 use crate::cli::output;
 use crate::diagnostic::words;
 use crate::ir::{Callee, SiteId, Value};
 use crate::machine::{Effect, Machine, Request};
 use crate::report::terminal;
-use crate::runtime::{Outcome, Question, Report, Secrets, Task, Tokens, Watcher};
+use crate::runtime::{Outcome, Secrets, Task, Watcher};
 
 /// After this many lines, a terminal gets one line of progress, and failures.
 const LINES_ON_A_TERMINAL: usize = 200;
@@ -35,22 +36,6 @@ pub struct Trace<'a> {
     items_ended: FxHashMap<Option<SiteId>, usize>,
     progress: Option<ProgressBar>,
     tally: Tally,
-}
-
-/// What a run has done, counting what a checkpoint replays.
-#[derive(Clone, Debug, Default)]
-pub struct Tally {
-    /// The questions that were answered in this process.
-    pub answers: usize,
-    visits: u64,
-    items: u64,
-    items_ended: u64,
-    model_calls: u64,
-    other_calls: u64,
-    recalled: u64,
-    /// The calls that gave a result, but for code, which costs nothing to run again.
-    answered: u64,
-    tokens: Tokens,
 }
 
 impl<'a> Trace<'a> {
@@ -104,9 +89,8 @@ impl<'a> Trace<'a> {
 
     fn show_call(&mut self, request: &Request) {
         let (site, label) = (request.site(self.machine), request.label(self.machine).trim_start_matches('$'));
-        let is_named = site.is_some()
-            && site == self.open_line
-            && site.is_some_and(|site| self.names[site.index()] == label);
+        let is_named =
+            site.is_some_and(|site| self.open_line == Some(site) && self.names[site.index()] == label);
         if !is_named {
             self.begin(site);
             self.buffer.push_str(&terminal::one_line(label));
@@ -172,26 +156,20 @@ impl<'a> Trace<'a> {
         self.buffer.clear();
     }
 
-    fn show_progress(&mut self) {
-        let Tally { visits, items, items_ended, tokens, .. } = self.tally;
+    fn show_progress(&mut self, steps: u64) {
+        let Tally { items, items_ended, .. } = self.tally;
         let progress = self.progress.get_or_insert_with(|| ProgressBar::new(0));
         let layout = if items > items_ended {
-            "{bar:30} {pos} of {len} items, {eta} left, {msg}"
+            "{bar:24} {pos} of {len} items, {eta} left, {wide_msg}"
         } else {
-            "{spinner} {msg}"
+            "{wide_msg}"
         };
         progress.set_style(ProgressStyle::with_template(layout).expect("both layouts are valid"));
         progress.update(|state| {
             state.set_len(items);
             state.set_pos(items_ended);
         });
-        progress.set_message(
-            [Some(words::count(visits, "step")), described(tokens)]
-                .into_iter()
-                .flatten()
-                .collect::<Vec<_>>()
-                .join(", "),
-        );
+        progress.set_message(self.tally.describe(steps));
     }
 
     fn clear_progress(&mut self) {
@@ -204,12 +182,12 @@ impl<'a> Trace<'a> {
 impl Watcher for Trace<'_> {
     fn effect(&mut self, effect: &Effect, is_past: bool) {
         match effect {
-            Effect::Visit(_) => self.tally.visits += 1,
             Effect::ItemsStarted { site, count } => {
                 self.tally.items += *count as u64;
                 self.items_ended.insert(*site, 0);
             }
-            Effect::ItemEnded { site, .. } => {
+            Effect::ItemEnded { site, failure, .. } => {
+                self.tally.items_failed += u64::from(failure.is_some());
                 self.tally.items_ended += 1;
                 *self.items_ended.entry(*site).or_default() += 1;
             }
@@ -231,57 +209,21 @@ impl Watcher for Trace<'_> {
 
     fn outcome(&mut self, task: &Task, outcome: &Outcome, is_past: bool) {
         let (Some(request), Some(reply)) = (task.request(), &outcome.reply) else { return };
-        let callee = request.callee(self.machine);
-        match *callee {
-            Callee::Model(_) => self.tally.model_calls += 1,
-            Callee::Person => {
-                self.open_questions -= 1;
-                self.tally.answers += usize::from(!is_past);
-            }
-            Callee::Code(_) => {}
-            _ => self.tally.other_calls += 1,
-        }
-        self.tally.answered += u64::from(reply.error.is_none() && !matches!(*callee, Callee::Code(_)));
-        self.tally.recalled += u64::from(is_past);
-        self.tally.tokens += reply.tokens;
+        self.tally.add_call(&request.callee(self.machine), reply, is_past);
+        self.open_questions -= usize::from(task.question(self.machine).is_some());
         if let Some(why) = reply.error.as_ref().filter(|_| !is_past && !self.is_quiet) {
             self.quote(request.site(self.machine), "failed: ", why);
         }
     }
 
-    fn rest(&mut self) {
+    fn rest(&mut self, steps: u64) {
         self.flush();
         if self.open_questions > 0 {
             self.clear_progress();
         } else if self.lines_left == Some(0) {
-            self.show_progress();
+            self.show_progress(steps);
         }
     }
-}
-
-impl Tally {
-    pub fn has_paid(&self) -> bool {
-        self.answered > 0
-    }
-
-    /// Such as "7 steps, 2 model calls, 310 tokens in and 42 out".
-    pub fn describe(&self, report: &Report) -> String {
-        let counted = |number, noun| (number > 0).then(|| words::count(number, noun));
-        let parts = [
-            Some(words::count(report.steps, "step")),
-            counted(self.model_calls, "model call"),
-            counted(self.other_calls, "tool call"),
-            described(report.tokens),
-            counted(report.failures.len() as u64, "failed item"),
-            counted(self.recalled, "result").map(|results| format!("{results} from the checkpoint")),
-        ];
-        parts.into_iter().flatten().collect::<Vec<_>>().join(", ")
-    }
-}
-
-fn described(tokens: Tokens) -> Option<String> {
-    (tokens != Tokens::default())
-        .then(|| format!("{} in and {} out", words::count(tokens.input, "token"), tokens.output))
 }
 
 /// The start of an argument's JSON, at a cost that does not grow with the argument.
@@ -293,21 +235,4 @@ fn brief(name: &str, value: &Value) -> String {
     _ = serde_json::to_writer(&mut cursor, last_said.unwrap_or(value));
     let json = String::from_utf8_lossy(&cursor.get_ref()[..cursor.position() as usize]);
     terminal::one_line(&terminal::shortened(&json, ARGUMENT_CHARACTERS)).into_owned()
-}
-
-pub fn show_question(question: &Question) {
-    let choices = if question.choices.is_empty() {
-        String::new()
-    } else {
-        format!(" [{}]", question.choices.join(", "))
-    };
-    output::tell(format!(
-        "? {}\n",
-        terminal::lines(&format!("{}{choices}", question.question.trim_end())).replace('\n', "\n  ")
-    ));
-}
-
-pub fn prompt(question: &Question, refusal: Option<&str>) {
-    refusal.map_or_else(|| show_question(question), output::tell_warning);
-    output::tell("> ");
 }

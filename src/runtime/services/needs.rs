@@ -33,7 +33,9 @@ impl Services {
                 named => self.endpoint(named.flatten().and_then(Value::as_str)).err(),
             },
             Callee::Http => self.settings.hosts.iter().find_map(|(address, host)| {
-                key(&host.key_env).err().map(|why| format!("`{}` needs a key: {why}", address.0))
+                let origin = address.0.origin().ascii_serialization();
+                let why = key(&host.key_env).err().filter(|_| names_origin(call, &origin))?;
+                Some(format!("{origin} needs a key: {why}"))
             }),
             Callee::Platform { service } => {
                 Some(format!("`{}` uses `{service}`, which only its platform can serve", call.key))
@@ -41,6 +43,17 @@ impl Services {
             Callee::Tool(_) | Callee::Agent { .. } | Callee::Code(_) | Callee::Person => None,
         }
     }
+}
+
+fn names_origin(call: &Call, origin: &str) -> bool {
+    let mut is_named = false;
+    if let Some(url) = call.argument("url") {
+        url.value.walk(&mut |part| {
+            is_named |=
+                part.as_constant().and_then(Value::as_str).is_some_and(|text| text.starts_with(origin));
+        });
+    }
+    is_named
 }
 
 fn tools(callee: &Callee) -> &[Tool] {

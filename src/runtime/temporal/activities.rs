@@ -14,7 +14,7 @@ use crate::machine::Machine;
 use crate::runtime::services::{Errand, Services};
 use crate::runtime::world::{Halt, Reply};
 
-const HEARTBEAT_EVERY: Duration = Duration::from_secs(2);
+pub const HEARTBEAT_EVERY: Duration = Duration::from_secs(2);
 
 pub type Served = Result<Packed<Reply>, Halt>;
 

@@ -36,14 +36,20 @@ pub struct Follower<'a> {
     link: Link<'a>,
 }
 
-struct Link<'a> {
-    client: Client,
-    machine: &'a Machine,
-    person: &'a Person,
+/// A run and where it is to be.
+pub struct Remote<'a> {
+    pub client: Client,
     /// Its `seen` counts on as outcomes come.
-    attached: Attached,
-    replies: Option<Replies>,
-    notify: fn(&str),
+    pub attached: Attached,
+    pub machine: &'a Machine,
+    pub replies: Option<Replies>,
+    pub person: &'a Person,
+    /// Tells the user why nothing happens.
+    pub notify: fn(&str),
+}
+
+struct Link<'a> {
+    remote: Remote<'a>,
     /// The run id of the execution that has the next outcome, once the run is handed over.
     execution: Option<String>,
     /// Whether that execution is known to be closed, and how.
@@ -55,29 +61,9 @@ struct Link<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(
-        (runtime, interrupt): (&'a Runtime, &'a Interrupt),
-        (client, attached): (Client, Attached),
-        machine: &'a Machine,
-        replies: Option<Replies>,
-        person: &'a Person,
-        notify: fn(&str),
-    ) -> Self {
+    pub fn new(remote: Remote<'a>, runtime: &'a Runtime, interrupt: &'a Interrupt) -> Self {
         let (execution, closed, open, asked, received) = Default::default();
-        let link = Link {
-            client,
-            machine,
-            person,
-            attached,
-            replies,
-            notify,
-            execution,
-            closed,
-            open,
-            asked,
-            received,
-        };
-        Self { runtime, interrupt, link }
+        Self { runtime, interrupt, link: Link { remote, execution, closed, open, asked, received } }
     }
 
     fn wait<T>(&mut self, work: impl AsyncFnOnce(&mut Link<'a>) -> Result<T, Halt>) -> Result<T, Halt> {
@@ -130,19 +116,20 @@ impl Link<'_> {
         if self.execution.is_some() {
             return Ok(());
         }
-        if self.attached.seen == 0 {
+        if self.remote.attached.seen == 0 {
             let tasks = self.open.values().cloned().collect();
-            let leg = Leg::new(self.machine.clone(), run.clone(), now, self.replies.take(), tasks);
+            let leg =
+                Leg::new(self.remote.machine.clone(), run.clone(), now, self.remote.replies.take(), tasks);
             let leg =
                 Packed::within_limit(&leg, "the run").inspect_err(|_| self.closed = Some(Status::Failed))?;
-            let place = &self.attached.place;
+            let place = &self.remote.attached.place;
             let options = WorkflowStartOptions::new(&place.task_queue, &place.workflow)
                 .id_reuse_policy(WorkflowIdReusePolicy::RejectDuplicate)
-                .static_summary(&self.machine.name)
+                .static_summary(&self.remote.machine.name)
                 .build();
-            match self.client.start_workflow(MachineRun::run, leg, options).await {
+            match self.remote.client.start_workflow(MachineRun::run, leg, options).await {
                 Ok(_) | Err(WorkflowStartError::AlreadyStarted { .. }) => {}
-                Err(why) => return Err(unreachable(&why)),
+                Err(why) => return Err(server_failed(&why)),
             }
         }
         let described = self.handle().describe(Default::default()).await.map_err(|why| self.lost(&why))?;
@@ -156,7 +143,7 @@ impl Link<'_> {
         let mut pause = SHORTEST_POLL;
         while self.received.is_empty() {
             let Progress { outcomes, standing } = self.progress().await?;
-            self.attached.seen += outcomes.len() as u64;
+            self.remote.attached.seen += outcomes.len() as u64;
             self.received = outcomes.iter().map(Packed::unpack).collect::<Result<_, _>>()?;
             match (standing, self.closed) {
                 _ if !self.received.is_empty() => {}
@@ -182,10 +169,10 @@ impl Link<'_> {
 
     /// Only a worker can answer a query, so this waits for one for as long as it takes.
     async fn progress(&mut self) -> Result<Progress, Halt> {
-        let mut told_at = Some(Instant::now() + PATIENCE);
+        let mut tells_at = Some(Instant::now() + PATIENCE);
         loop {
             let handle = self.handle();
-            let query = handle.query(MachineRun::progress, self.attached.seen, Default::default());
+            let query = handle.query(MachineRun::progress, self.remote.attached.seen, Default::default());
             if let Ok(Ok(progress)) = tokio::time::timeout(PATIENCE, query).await {
                 return Ok(progress);
             }
@@ -193,9 +180,9 @@ impl Link<'_> {
             if let Some(status @ (Status::Terminated | Status::TimedOut)) = self.closed {
                 return Err(ended(status));
             }
-            if told_at.take_if(|time| *time <= Instant::now()).is_some() {
-                let queue = &self.attached.place.task_queue;
-                (self.notify)(&format!(
+            if tells_at.take_if(|time| *time <= Instant::now()).is_some() {
+                let queue = &self.remote.attached.place.task_queue;
+                (self.remote.notify)(&format!(
                     "no worker answers on the task queue `{queue}`; waiting for `wfc worker`"
                 ));
             }
@@ -210,14 +197,15 @@ impl Link<'_> {
             let is_unanswered = questions.iter().all(|id| self.asked.get(id) == Some(&false));
             return if is_paused && is_unanswered { Err(Halt::Unanswered) } else { Ok(()) };
         };
-        let (id, reply) = (request.id, self.person.ask(self.machine, request).await);
+        let (id, reply) = (request.id, self.remote.person.ask(self.remote.machine, request).await?);
         self.asked.insert(id, reply.is_some());
         let Some(reply) = reply else { return Ok(()) };
-        let latest = self.client.get_workflow_handle::<MachineRun>(&self.attached.place.workflow);
+        let latest =
+            self.remote.client.get_workflow_handle::<MachineRun>(&self.remote.attached.place.workflow);
         match latest.signal(MachineRun::answer, Answer::To { id, reply }, Default::default()).await {
             // Someone else answered meanwhile, and the run has ended.
             Ok(()) | Err(WorkflowInteractionError::NotFound(_)) => Ok(()),
-            Err(why) => Err(unreachable(&why)),
+            Err(why) => Err(server_failed(&why)),
         }
     }
 
@@ -251,18 +239,18 @@ impl Link<'_> {
 
     fn handle(&self) -> WorkflowHandle<Client, MachineRun> {
         let info = WorkflowExecutionInfo::builder()
-            .namespace(self.client.namespace())
-            .workflow_id(&self.attached.place.workflow)
+            .namespace(self.remote.client.namespace())
+            .workflow_id(&self.remote.attached.place.workflow)
             .maybe_run_id(self.execution.clone());
-        WorkflowHandle::new(self.client.clone(), info.build())
+        WorkflowHandle::new(self.remote.client.clone(), info.build())
     }
 
     fn lost(&mut self, why: &WorkflowInteractionError) -> Halt {
         if !matches!(why, WorkflowInteractionError::NotFound(_)) {
-            return unreachable(why);
+            return server_failed(why);
         }
         self.closed = Some(Status::Terminated);
-        Halt::unable(format!("Temporal no longer has the workflow `{}`", self.attached.place.workflow))
+        Halt::unable(format!("Temporal no longer has the workflow `{}`", self.remote.attached.place.workflow))
     }
 }
 
@@ -270,6 +258,6 @@ fn ended(status: Status) -> Halt {
     Halt::unable(format!("the workflow on Temporal ended early, as `{status:?}`"))
 }
 
-fn unreachable(why: &(dyn std::error::Error + 'static)) -> Halt {
+fn server_failed(why: &(dyn std::error::Error + 'static)) -> Halt {
     Halt::unable(format!("Temporal failed: {}", cause(why)))
 }

@@ -94,7 +94,7 @@ impl Leg {
                 Answer::To { id, reply } => (id, reply),
                 Answer::Text(text) => {
                     let call = oldest.request().and_then(|request| request.call(&self.machine));
-                    (oldest.id, Reply::of_person(text, call))
+                    (oldest.id, Reply::of_person(&text, call))
                 }
             };
             if let Some(place) = self.questions.iter().position(|question| question.id == id) {

@@ -19,7 +19,7 @@ use temporalio_client::{Client, ClientOptions, Connection, ConnectionOptions, Tl
 use super::checkpoint::Place;
 use super::services::{cause, key};
 use super::settings::{self, Address};
-pub use follower::Follower;
+pub use follower::{Follower, Remote};
 pub use worker::work;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use temporalio_client::Client;
 use temporalio_sdk::{Runtime, Worker, WorkerOptions};
 
-use super::activities::Calls;
+use super::activities::{Calls, HEARTBEAT_EVERY};
 use super::workflow::MachineRun;
 use crate::runtime::interrupt::Interrupt;
 use crate::runtime::services::{Services, cause};
@@ -20,7 +20,9 @@ pub async fn work(
     let runtime = Runtime::from_current_tokio(Default::default()).map_err(|why| cause(&why))?;
     let options =
         WorkerOptions::new(queue).register_activities(Calls(services)).register_workflow::<MachineRun>();
-    let options = options.map_err(|why| cause(&why))?.build();
+    // Left alone, the SDK holds heartbeats back until just before their time-out.
+    let options =
+        options.map_err(|why| cause(&why))?.max_heartbeat_throttle_interval(HEARTBEAT_EVERY).build();
     let mut worker = Worker::new(&runtime, client, options).map_err(|why| cause(&why))?;
     let shut_down = worker.shutdown_handle();
     let mut working = std::pin::pin!(worker.run());

@@ -6,6 +6,8 @@ mod mcp;
 pub mod stand_in;
 #[cfg(feature = "temporal")]
 mod temporal;
+#[cfg(unix)]
+mod terminal;
 
 use std::net::{TcpListener, TcpStream};
 use std::process::{Child, Command, Stdio};

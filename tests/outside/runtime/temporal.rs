@@ -216,7 +216,8 @@ fn a_state_beyond_the_payload_limit_still_finishes_and_one_such_result_is_refuse
     });
     let cluster = Cluster::new(program, &model.as_model());
     let _worker = cluster.worker("only");
-    assert_eq!(cluster.run(&["--input", r#"{"size": 400000, "items": 12}"#]).json()["output"], 4_800_000);
+    let large = cluster.run(&["--input", r#"{"size": 400000, "items": 12}"#]);
+    assert_eq!(large.json()["output"], 4_800_000, "{}", large.stderr);
     let refused = cluster.run(&["--input", r#"{"size": 2500000, "items": 1}"#]);
     assert!(refused.status == 2 && refused.stderr.contains("too large for Temporal"), "{refused:#?}");
 }

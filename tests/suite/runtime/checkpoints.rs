@@ -1,6 +1,5 @@
 //! Pauses, failed items, and what `resume` makes again.
 
-use std::io::Write;
 use std::process::Stdio;
 
 use serde_json::json;
@@ -55,18 +54,33 @@ fn a_pause_writes_a_checkpoint_that_holds_all_that_it_needs() {
 }
 
 #[test]
-fn a_real_run_reads_answers_from_standard_input_until_it_ends() {
+fn a_real_run_with_no_terminal_pauses() {
     let model = model(&[]);
     let folder = Folder::with(&[("main.wf", REVIEW), ("wfc.toml", &model.as_model())]);
     let mut child =
         folder.command(&["run", "main.wf"]).stdin(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap();
-    child.stdin.take().unwrap().write_all(b"typed\r\n").unwrap();
+    let _open_pipe = child.stdin.take();
     assert_eq!(child.wait().unwrap().code(), Some(3));
-    assert_eq!(
-        resume(&folder, &["--answer", "given"]).json()["output"],
-        json!(["DRAFT", "typed", "given", "LAST"])
-    );
+    assert_says(&resume(&folder, &["--input", r#"{"new": 1}"#]), 2, "started with other inputs");
+    let done = resume(&folder, &["--answer", "one", "--answer", "two", "--input", "{}"]).json();
+    assert_eq!(done["output"], json!(["DRAFT", "one", "two", "LAST"]));
     assert_eq!(model.prompts(), ["Draft", "Last"]);
+}
+
+#[test]
+fn an_answer_that_does_not_fit_leaves_the_question_open() {
+    let pipeline = "
+entry_point: review
+nodes:
+  - id: review
+    type: hitl
+    user_message: {type: fixed, value: Ship it?}
+    routes: {approve: END, reject: END}
+";
+    let folder = Folder::with(&[("main.yml", pipeline)]);
+    assert_says(&folder.wfc(&["run", "main.yml"]), 3, "? Ship it?");
+    assert_says(&resume(&folder, &["--answer", "aprove"]), 2, "the answer `aprove` does not fit");
+    assert_eq!(resume(&folder, &["--answer", "approve"]).status, 0);
 }
 
 #[test]
