@@ -232,6 +232,7 @@ impl<'m> Driving<'m, '_> {
             state: run.state(machine),
             error,
             error_node: node(machine, site),
+            error_site: site,
             steps: run.steps(),
             ..report
         };

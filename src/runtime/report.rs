@@ -22,6 +22,8 @@ pub struct Report<'m> {
     /// The node at which the run failed or reached its limit.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_node: Option<&'m str>,
+    #[serde(skip)]
+    pub error_site: Option<SiteId>,
     /// What the items of a failed loop gave before the run ended.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub finished: Vec<KeptItem<'m>>,

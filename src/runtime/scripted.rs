@@ -88,10 +88,11 @@ impl<'m> Scripted<'m> {
         })
     }
 
-    fn run_code(&self, code: &Code, request: &Request) -> Result<Reply, Halt> {
+    /// Also gives the milliseconds that the code asked to sleep.
+    fn run_code(&self, code: &Code, request: &Request) -> Result<(Reply, u64), Halt> {
         let running = self.interrupt.unless(Reply::of_code(&self.sandbox, code, request));
         match self.runtime.block_on(running).ok_or(Halt::Interrupted)? {
-            Ok(reply) => Ok(reply.adapted(request.call(self.machine))),
+            Ok((reply, slept)) => Ok((reply.adapted(request.call(self.machine)), slept.as_millis() as u64)),
             Err(why) => Err(Halt::cannot_run(request.key(self.machine), why)),
         }
     }
@@ -111,12 +112,17 @@ impl World for Scripted<'_> {
     }
 
     fn next(&mut self, _run: &Run, now: u64) -> Result<Outcome, Halt> {
-        let ((at, _), (id, coming)) = self.under_way.pop_first().ok_or(Halt::Unanswered)?;
-        let reply = match coming {
-            Coming::Known(reply) => reply,
-            Coming::Code(code, request) => Some(self.run_code(code, &request)?),
-        };
-        Ok(Outcome { id, at: at.max(now), reply })
+        loop {
+            let ((at, order), (id, coming)) = self.under_way.pop_first().ok_or(Halt::Unanswered)?;
+            match coming {
+                Coming::Known(reply) => return Ok(Outcome { id, at: at.max(now), reply }),
+                Coming::Code(code, request) => {
+                    let (reply, slept) = self.run_code(code, &request)?;
+                    self.under_way
+                        .insert((at.saturating_add(slept), order), (id, Coming::Known(Some(reply))));
+                }
+            }
+        }
     }
 
     fn is_ready(&self) -> bool {

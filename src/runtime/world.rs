@@ -1,6 +1,7 @@
 //! What a run asks of everything outside its machine, and what it gets back.
 
 use std::ops::AddAssign;
+use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
@@ -161,16 +162,17 @@ impl Reply {
         }
     }
 
+    /// Also gives how long the code asked to sleep.
     pub(super) async fn of_code(
         sandbox: &Sandbox,
         code: &Code,
         request: &Request,
-    ) -> Result<Self, CannotRun> {
+    ) -> Result<(Self, Duration), CannotRun> {
         let source = request.source.as_ref().map(Value::text_or_json).unwrap_or_default();
         let none = Record::default();
         let arguments = request.arguments.as_record().unwrap_or(&none);
         let ran = sandbox.run(code.language, code.form, &source, arguments).await?;
-        Ok(Self { printed: ran.printed, ..ran.result.into() })
+        Ok((Self { printed: ran.printed, ..ran.result.into() }, ran.slept))
     }
 }
 

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, miette};
 
 use super::flags::{Format, Running};
+use super::places::Places;
 use super::questions;
 use super::tally::Tally;
 use crate::cli::{FAILURE, FINDINGS, output};
@@ -17,7 +18,7 @@ use crate::runtime::{Halt, Report, Status, Stopped};
 
 const PAUSED: u8 = 3;
 
-pub fn show(stopped: &Stopped, tally: &Tally, flags: &Running) -> Result<ExitCode> {
+pub fn show(stopped: &Stopped, tally: &Tally, places: &Places, flags: &Running) -> Result<ExitCode> {
     let Stopped { report, halt, .. } = stopped;
     if !flags.quiet {
         output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report.steps)));
@@ -25,7 +26,7 @@ pub fn show(stopped: &Stopped, tally: &Tally, flags: &Running) -> Result<ExitCod
     match report.status {
         Status::Done => {}
         Status::Paused => report.questions.iter().take(1).for_each(questions::show),
-        Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped)),
+        Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped, places)),
     }
     if let Some(advice) = advice(stopped) {
         output::tell(format!("{}\n", terminal::one_line(&advice)));
@@ -71,8 +72,11 @@ fn verdict(Stopped { report, halt, .. }: &Stopped) -> &'static str {
     }
 }
 
-fn failure(Stopped { report, halt, .. }: &Stopped) -> miette::Report {
-    let place = report.error_node.map(|node| format!("at `{node}`: ")).unwrap_or_default();
+fn failure(Stopped { report, halt, .. }: &Stopped, places: &Places) -> miette::Report {
+    let place = report
+        .error_node
+        .map(|node| format!("in `{node}`{}: ", places.at(report.error_site)))
+        .unwrap_or_default();
     halt.as_ref().map_or_else(|| miette!("{place}{}", report.error.as_deref().unwrap_or_default()), halted)
 }
 

@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 
 use super::flags::{Format, Running};
+use super::places::Places;
 use super::trace::Trace;
 use super::{ending, questions, setup};
 use crate::cli::output;
@@ -28,6 +29,7 @@ pub struct Session<'a> {
     /// For a scripted run, the `$options` of its replies.
     scripted_options: Option<Value>,
     answers: Vec<String>,
+    places: Places,
 }
 
 impl<'a> Session<'a> {
@@ -37,7 +39,21 @@ impl<'a> Session<'a> {
             .map_err(|why| miette!(help = "set inputs with `--input`", "{why}"))?;
         flags.verify_record(file)?;
         let interrupt = Interrupt::on_signal().into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
-        Ok(Self { start, run, journal, file, flags, interrupt, scripted_options: None, answers: Vec::new() })
+        Ok(Self {
+            start,
+            run,
+            journal,
+            file,
+            flags,
+            interrupt,
+            scripted_options: None,
+            answers: Vec::new(),
+            places: Places::default(),
+        })
+    }
+
+    pub fn with_places(self, places: Places) -> Self {
+        Self { places, ..self }
     }
 
     /// With no `script`, it makes real calls.
@@ -107,13 +123,14 @@ impl<'a> Session<'a> {
     }
 
     fn drive(self, world: &mut dyn World) -> Result<ExitCode> {
-        let Self { start, run, mut journal, file, flags, interrupt, scripted_options, answers } = self;
+        let Self { start, run, mut journal, file, flags, interrupt, scripted_options, answers, places } =
+            self;
         let (machine, is_scripted) = (&start.machine, scripted_options.is_some());
         if let (Some(path), None) = (&flags.checkpoint, journal.checkpoint()) {
             journal.save_as(path, start).map_err(|why| ending::unwritable(path, &why))?;
         }
         let secrets = Secrets::of_run(machine, &run);
-        let mut trace = Trace::new(machine, &secrets, flags.quiet);
+        let mut trace = Trace::new(machine, &secrets, &places, flags.quiet);
         let options = scripted_options.unwrap_or_default();
         let mut recording = flags.record.as_ref().map(|_| Recording::new(machine, options, &secrets));
         let mut watcher: Vec<&mut dyn Watcher> = vec![&mut trace];
@@ -137,7 +154,7 @@ impl<'a> Session<'a> {
             flags.record.as_ref().zip(recording).map(|(path, made)| files::replace(path, made.to_json()));
         stopped.report.checkpoint = journal.checkpoint().map(|checkpoint| checkpoint.path().into());
         stopped.report.hide(&secrets);
-        let status = ending::show(&stopped, &tally, flags)?;
+        let status = ending::show(&stopped, &tally, &places, flags)?;
         kept.and(recorded.transpose()).map(|_| status)
     }
 }

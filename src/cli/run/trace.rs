@@ -6,11 +6,12 @@ use std::io::{self, IsTerminal};
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashMap;
 
+use super::places::Places;
 use super::tally::Tally;
 use crate::cli::output;
 use crate::diagnostic::words;
 use crate::ir::{Callee, SiteId, Value};
-use crate::machine::{Effect, Machine, Request};
+use crate::machine::{Effect, Failure, Machine, Request};
 use crate::report::terminal;
 use crate::runtime::{Outcome, Secrets, Task, Watcher};
 
@@ -23,6 +24,7 @@ const SHOWN_ARGUMENTS: usize = 4;
 pub struct Trace<'a> {
     machine: &'a Machine,
     secrets: &'a Secrets,
+    places: &'a Places,
     /// Each site's name, made safe for a terminal.
     names: Vec<String>,
     buffer: String,
@@ -39,7 +41,7 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(machine: &'a Machine, secrets: &'a Secrets, is_quiet: bool) -> Self {
+    pub fn new(machine: &'a Machine, secrets: &'a Secrets, places: &'a Places, is_quiet: bool) -> Self {
         let names = machine
             .sites
             .iter()
@@ -47,6 +49,7 @@ impl<'a> Trace<'a> {
         Self {
             machine,
             secrets,
+            places,
             names: names.collect(),
             buffer: String::new(),
             open_line: None,
@@ -116,9 +119,9 @@ impl<'a> Trace<'a> {
     }
 
     /// Users' own text, which may have many lines.
-    fn quote(&mut self, site: Option<SiteId>, opening: &str, text: &str) {
+    fn quote(&mut self, site: Option<SiteId>, text: &str) {
         let text = terminal::lines(self.secrets.hide(text).trim_end()).replace('\n', "\n    ");
-        self.say(site, &format!("{opening}{text}"));
+        self.say(site, &text);
     }
 
     /// Goes on with the line of the site's visit, or starts one of its own.
@@ -198,9 +201,10 @@ impl Watcher for Trace<'_> {
         }
         match effect {
             _ if is_past => {}
-            Effect::Say { site, text } => self.quote(*site, "", &text.text_or_json()),
+            Effect::Say { site, text } => self.quote(*site, &text.text_or_json()),
             Effect::ItemEnded { site, index, failure: Some(failure), .. } => {
-                self.quote(*site, &format!("item {index} failed: "), &failure.message);
+                let Failure { site: cause, message } = failure;
+                self.quote(*site, &format!("item {index} failed{}: {message}", self.places.at(*cause)));
             }
             _ if self.is_quiet || self.lines_left == Some(0) => {}
             _ => self.show(effect),
@@ -212,7 +216,7 @@ impl Watcher for Trace<'_> {
         self.tally.add_call(&request.callee(self.machine), reply, is_past);
         self.open_questions -= usize::from(task.question(self.machine).is_some());
         if let Some(why) = reply.error.as_ref().filter(|_| !is_past && !self.is_quiet) {
-            self.quote(request.site(self.machine), "failed: ", why);
+            self.quote(request.site(self.machine), &format!("failed: {why}"));
         }
     }
 

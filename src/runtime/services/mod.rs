@@ -67,9 +67,14 @@ impl Services {
                 self.call_tool(tool, &request.arguments, wanted).await.into()
             }
             Callee::Http => self.fetch(&request.arguments).await.into(),
-            Callee::Code(code) => Reply::of_code(&self.sandbox, code, request)
-                .await
-                .map_err(|why| Halt::cannot_run(key, why))?,
+            Callee::Code(code) => {
+                let ran = Reply::of_code(&self.sandbox, code, request).await;
+                let (reply, slept) = ran.map_err(|why| Halt::cannot_run(key, why))?;
+                if !slept.is_zero() {
+                    tokio::time::sleep(slept).await;
+                }
+                reply
+            }
             Callee::Person | Callee::Platform { .. } => {
                 return Err(Halt::unable(format!("only a reply can answer `{key}`")));
             }

@@ -183,7 +183,7 @@ impl Link<'_> {
             if tells_at.take_if(|time| *time <= Instant::now()).is_some() {
                 let queue = &self.remote.attached.place.task_queue;
                 (self.remote.notify)(&format!(
-                    "no worker answers on the task queue `{queue}`; waiting for `wfc worker`"
+                    "no `wfc worker` answers on the task queue `{queue}`; waiting"
                 ));
             }
             tokio::time::sleep(LONGEST_POLL).await;
@@ -209,10 +209,14 @@ impl Link<'_> {
         }
     }
 
+    /// A server that is busy or restarting has not ended the run, so that is waited out.
     async fn look_if_closed(&mut self) -> Result<(), Halt> {
-        let status =
-            self.handle().describe(Default::default()).await.map_err(|why| self.lost(&why))?.status();
-        self.closed = Some(status).filter(|status| !matches!(status, Status::Running | Status::Paused));
+        match self.handle().describe(Default::default()).await.map(|described| described.status()) {
+            Ok(Status::Running | Status::Paused) => {}
+            Ok(closed) => self.closed = Some(closed),
+            Err(why @ WorkflowInteractionError::NotFound(_)) => return Err(self.lost(&why)),
+            Err(_) => {}
+        }
         Ok(())
     }
 

@@ -74,7 +74,7 @@ entry_point: review
 nodes:
   - id: review
     type: hitl
-    user_message: {type: fixed, value: Ship it?}
+    user_message: {type: fixed, value: 'Ship it?'}
     routes: {approve: END, reject: END}
 ";
     let folder = Folder::with(&[("main.yml", pipeline)]);

@@ -160,3 +160,29 @@ fn the_trace_shows_each_step_and_keeps_text_harmless() {
     let ran = folder.wfc(&["run", "main.wf", "--replies", "replies.json"]);
     assert_snapshot("run-trace", program.trim_start(), &(ran.stderr + &ran.stdout));
 }
+
+#[test]
+fn a_failure_says_where_it_is_written() {
+    assert_says(
+        &scripted(ASK, json!({"llm": [{"$error": "busy"}]})),
+        1,
+        "error: in `llm` at main.wf:2: busy",
+    );
+}
+
+#[test]
+fn code_runs_unless_it_has_a_reply_and_what_the_sandbox_lacks_is_no_failure_of_the_workflow() {
+    let run_code = |code: &str, replies: Value| {
+        let node =
+            json!({"id": "sum", "type": "code", "code": code, "output": ["total"], "transition": "END"});
+        let pipeline = format!("state: {{total: {{type: int}}}}\nentry_point: sum\nnodes:\n  - {node}");
+        let folder = Folder::with(&[("main.yml", &pipeline), ("r.json", &replies.to_string())]);
+        folder.wfc(&["run", "main.yml", "--format", "json", "--replies", "r.json", "--unchecked"])
+    };
+    let sleepy = "import time\ntime.sleep(3600)\n2 + 3";
+    assert_eq!(run_code(sleepy, json!({})).json()["state"]["total"], 5);
+    assert_eq!(run_code("import numpy", json!({"sum": [9]})).json()["state"]["total"], 9);
+    let lacking = run_code("import numpy", json!({}));
+    assert_says(&lacking, 2, "cannot run the code of `sum`");
+    assert_says(&lacking, 2, "--python PATH");
+}
