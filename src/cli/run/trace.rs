@@ -92,11 +92,13 @@ impl<'a> Trace<'a> {
 
     fn show_call(&mut self, request: &Request) {
         let (site, label) = (request.site(self.machine), request.label(self.machine).trim_start_matches('$'));
-        let is_named =
-            site.is_some_and(|site| self.open_line == Some(site) && self.names[site.index()] == label);
-        if !is_named {
-            self.begin(site);
-            self.buffer.push_str(&terminal::one_line(label));
+        match site.filter(|site| self.names[site.index()] == label) {
+            Some(site) if self.open_line == Some(site) => {}
+            Some(site) => self.show(&Effect::Visit(site)),
+            None => {
+                self.begin(site);
+                self.buffer.push_str(&terminal::one_line(label));
+            }
         }
         let arguments = self.secrets.hide_in(&request.listed_arguments(self.machine).unwrap_or_default());
         self.buffer.push('(');

@@ -173,11 +173,12 @@ fn a_failure_says_where_it_is_written() {
 #[test]
 fn code_runs_unless_it_has_a_reply_and_what_the_sandbox_lacks_is_no_failure_of_the_workflow() {
     let run_code = |code: &str, replies: Value| {
+        let code = json!({"type": "fixed", "value": code});
         let node =
             json!({"id": "sum", "type": "code", "code": code, "output": ["total"], "transition": "END"});
         let pipeline = format!("state: {{total: {{type: int}}}}\nentry_point: sum\nnodes:\n  - {node}");
         let folder = Folder::with(&[("main.yml", &pipeline), ("r.json", &replies.to_string())]);
-        folder.wfc(&["run", "main.yml", "--format", "json", "--replies", "r.json", "--unchecked"])
+        folder.wfc(&["run", "main.yml", "--format", "json", "--replies", "r.json"])
     };
     let sleepy = "import time\ntime.sleep(3600)\n2 + 3";
     assert_eq!(run_code(sleepy, json!({})).json()["state"]["total"], 5);
