@@ -93,7 +93,11 @@ impl<'a> Scan<'a> {
                 let counts = matches!((operator, operands), (Operator::InPlace(Some(Op::Add | Op::Sub)), [_, by]) if matches!(by.form, Form::Scalar(_)));
                 let mutates = matches!(operator, Operator::Foreign | Operator::InPlace(_)) && !counts;
                 self.effects.mutates |= mutates;
-                let is_whole = mutates || matches!(operator, Operator::Other | Operator::Sequence);
+                let is_whole = mutates
+                    || matches!(
+                        operator,
+                        Operator::Other | Operator::Sequence | Operator::Common(Op::FirstSet)
+                    );
                 operands.iter().for_each(|operand| self.term(operand, is_whole));
             }
             Form::And(_) | Form::Or(_) | Form::Choose(_) => {

@@ -35,7 +35,10 @@ pub(super) fn emit(graph: &Graph, result: Option<Id>) -> Expr {
         allowed: MAX_NODES,
         depth: 0,
     };
-    emitter.lazily(result)
+    let summary = emitter.lazily(result);
+    // A result that is `undefined` arrives as null.
+    let may_be_unset = graph.kinds(result).meets(Kinds::UNSET);
+    if may_be_unset { Expr::op(Op::FirstSet, [summary, Expr::constant(Value::Null)]) } else { summary }
 }
 
 fn children(symbol: &Symbol) -> Vec<Id> {

@@ -18,26 +18,23 @@ use std::ops::Range;
 
 use crate::diagnostic::{Finding, Rule};
 use crate::ir::{CodeForm, Expr};
-use crate::source::Snippet;
+use crate::source::{Snippet, Span};
 pub use program::{KeyRead, Main, Name, Parameter, Program, ResultKey, Shape};
 
 /// With these, no parser or pass overflows `check::STACK_BYTES`.
 pub const MAX_CODE_BYTES: usize = 1 << 20;
-pub const MAX_NESTING: usize = 10_000;
+pub const MAX_NESTING: usize = 20_000;
 
 /// Past this a run on symbols gives up, and the result is unknown. It is about 20 ms.
 const MAX_WORK: usize = 1_000_000;
 
 /// Refuses a program that is too large, or that may nest too deeply, for a parser to be given it.
-///
-/// Every level of a syntax tree takes an operator, a bracket or a word. Texts and comments are not
-/// told apart, which takes a parser, so the count is of all that could nest.
 pub(super) fn past_a_limit(snippet: &Snippet, deepest: impl FnOnce(&str) -> usize) -> Option<Finding> {
     let text = snippet.text();
     let what = if text.len() > MAX_CODE_BYTES {
         format!("is larger than {} MB", MAX_CODE_BYTES >> 20)
     } else if text.len() > MAX_NESTING && deepest(text) > MAX_NESTING {
-        format!("nests or chains more than {MAX_NESTING} operators")
+        format!("has more than {MAX_NESTING} operators that may nest")
     } else {
         return None;
     };
@@ -45,7 +42,13 @@ pub(super) fn past_a_limit(snippet: &Snippet, deepest: impl FnOnce(&str) -> usiz
     Some(fault(snippet, first_line, format!("this code {what}, which wfc does not read")).help("split it up"))
 }
 
-pub(super) fn fault(snippet: &Snippet, at: Range<usize>, message: String) -> Finding {
+/// The fault of a program that its language refuses.
+pub(super) fn refusal(snippet: &Snippet, at: Span, opening: &str, why: &str) -> Finding {
+    let (first, rest) = why.split_at(why.ceil_char_boundary(1));
+    fault(snippet, at.range(), format!("{opening}{}{}", first.to_lowercase(), rest.trim_end_matches('.')))
+}
+
+fn fault(snippet: &Snippet, at: Range<usize>, message: String) -> Finding {
     // A fault at the very end is shown on the last character.
     let text = snippet.text().trim_end();
     let start = text.floor_char_boundary(at.start.min(text.len().saturating_sub(1)));

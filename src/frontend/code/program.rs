@@ -99,6 +99,18 @@ impl Program {
         }
     }
 
+    /// What `study` finds, or else its fault alone.
+    pub(in crate::frontend) fn read(
+        language: Language,
+        form: CodeForm,
+        arguments: &[(&str, Expr)],
+        study: impl FnOnce(&mut Self) -> Result<(), Box<Finding>>,
+    ) -> Self {
+        let mut program = Self::unread(language, form, arguments);
+        program.fault = study(&mut program).err().map(|fault| *fault);
+        program
+    }
+
     /// The callee that runs this program, whose text is `source`.
     pub fn code(&self, source: &str) -> Code {
         Code {

@@ -63,6 +63,12 @@ impl<'a> Finder<'a> {
                 self.term(last, used);
             }
             Form::Operator(Operator::TypeOf, [operand]) => self.term(operand, Use::Guarded),
+            Form::Operator(Operator::Common(Op::Is(_) | Op::FirstSet), [operand, fallback @ ..])
+                if !self.is_python =>
+            {
+                self.term(operand, Use::Guarded);
+                fallback.iter().for_each(|fallback| self.term(fallback, used));
+            }
             Form::Call(call) if call.method.is_none() && matches!(call.callee.form, Form::Name(_)) => {
                 call.arguments.iter().for_each(|argument| self.term(argument, Use::Read));
             }

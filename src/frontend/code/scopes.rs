@@ -126,13 +126,14 @@ impl<'a> Builder<'a> {
     }
 
     /// Declares a name in the innermost scope, or with `skips_blocks` in the function or class around it.
-    pub fn declare(&mut self, name: &'a str, skips_blocks: bool) {
+    pub fn declare(&mut self, name: &'a str, skips_blocks: bool) -> Mention {
         let depth = self.scopes.iter().rposition(|(scope, _)| !skips_blocks || *scope != Scope::Block);
         let mention = self.mention_in(depth.unwrap_or(0), name);
         let binding = &mut self.mentions[mention.0].1;
         if *binding == Binding::Free {
             *binding = Binding::Declared;
         }
+        mention
     }
 
     /// Python's `global` and `nonlocal`.

@@ -21,20 +21,12 @@ pub const REFUSED: &str = "Python refuses this code: ";
 
 /// Reads a program that is given these arguments.
 pub fn read(snippet: &Snippet, form: CodeForm, arguments: &[(&str, Expr)]) -> Program {
-    let unread = || Program::unread(Language::Python, form, arguments);
-    let mut program = unread();
-    match study(&mut program, snippet, arguments) {
-        Ok(()) => program,
-        Err(fault) => Program { fault: Some(*fault), ..unread() },
-    }
+    Program::read(Language::Python, form, arguments, |program| study(program, snippet, arguments))
 }
 
 fn study(program: &mut Program, snippet: &Snippet, arguments: &[(&str, Expr)]) -> Result<(), Box<Finding>> {
     code::past_a_limit(snippet, deepest).map_or(Ok(()), Err)?;
-    let refuse = |at: Span, why: &str| {
-        let (first, rest) = why.split_at(why.ceil_char_boundary(1));
-        code::fault(snippet, at.range(), format!("{REFUSED}{}{rest}", first.to_lowercase()))
-    };
+    let refuse = |at, why: &str| code::refusal(snippet, at, REFUSED, why);
     let text = snippet.text();
     let options = ParseOptions::from(Mode::Module).with_target_version(PythonVersion::PY313);
     let parsed = ruff_python_parser::parse_unchecked(text, options);

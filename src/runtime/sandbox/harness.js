@@ -5,7 +5,7 @@
  * @param {"Script" | "Body" | "Main"} form
  * @param {string} source
  * @param {string} argumentsJson
- * @param {(text: string) => void} print
+ * @param {(text: string) => boolean} print Gives whether the run goes on.
  * @param {(what: string) => void} lack Stops the run: the sandbox does not have this.
  * @returns {Promise<string>}
  */
@@ -19,8 +19,10 @@ async (form, source, argumentsJson, print, lack) => {
     throw new Error(what);
   };
   /** @param {unknown[]} values */
-  const log = (...values) =>
-    print(values.map((value) => (typeof value === "object" ? stringify(value) : String(value))).join(" ") + "\n");
+  const log = (...values) => {
+    const words = values.map((value) => (typeof value === "object" ? stringify(value) : String(value)));
+    if (!print(words.join(" ") + "\n")) throw new Error("too much is printed");
+  };
 
   const ofNode = "Blob Buffer FormData Intl TextDecoder TextEncoder URL URLSearchParams AbortController crypto fetch process setInterval setTimeout";
   for (const name of ofNode.split(" ")) {

@@ -3,7 +3,7 @@
 use super::super::graph::{Graph, Id, Symbol};
 use super::super::tree::{Statement, Try};
 use super::{Attempt, Binding, Effects, Exit, MAX_WORK, Run, State};
-use crate::ir::{Kinds, Op};
+use crate::ir::{Kinds, Op, Value};
 
 impl<'a> Run<'a> {
     /// Runs the body of a function or program, and gives what it returns.
@@ -12,7 +12,7 @@ impl<'a> Run<'a> {
         let (outer_guard, outer_exits) =
             (std::mem::replace(&mut self.guard, always), std::mem::take(&mut self.exits));
         self.block(statements);
-        let nothing = self.nothing();
+        let nothing = if self.calls.is_empty() { self.graph.constant(Value::Null) } else { self.nothing() };
         self.leave_with(nothing);
         self.guard = outer_guard;
         let mut exits = std::mem::replace(&mut self.exits, outer_exits);
@@ -51,7 +51,7 @@ impl<'a> Run<'a> {
             self.may_raise();
         }
         match statement {
-            Statement::Term(term) => drop(self.value(term)),
+            Statement::Term(term) => _ = self.value(term),
             Statement::If(test, then, otherwise) => {
                 let test = self.test(test);
                 self.fork(test, |this| this.block(then), |this| this.block(otherwise));

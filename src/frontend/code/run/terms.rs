@@ -197,7 +197,7 @@ impl<'a> Run<'a> {
             let first = values.next()?;
             match key {
                 Some(_) => {
-                    drop(fields.insert(self.graph.as_text(first)?, (values.next()?, self.graph[first].span)))
+                    _ = fields.insert(self.graph.as_text(first)?, (values.next()?, self.graph[first].span))
                 }
                 None if index == 0 && (self.is_python() || self.graph.is(first, Kinds::RECORD)) => {
                     let record = self.as_record(first)?;
