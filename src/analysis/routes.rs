@@ -111,6 +111,9 @@ impl<'a> Routes<'a> {
                 let guard = guard.get_or_insert_with(|| self.guards().at(point));
                 self.cause(point, guard, case, id)
             });
+            let cause = cause.or_else(|| {
+                self.idle_default(point, &exits, is_taken).filter(|_| exit == Exit::Next && is_speaking)
+            });
             // A case that takes all that is left is one fault, however many follow it.
             let repeats = |last: &DeadRoute| {
                 last.node == node
@@ -119,6 +122,22 @@ impl<'a> Routes<'a> {
             let cause = if self.dead.iter().rev().take(MOST_EARLIER).any(repeats) { None } else { cause };
             self.dead.push(DeadRoute { node, exit, cause });
         }
+    }
+
+    /// A default is no defence where it is the one way out of a loop that changes nothing it tests.
+    fn idle_default(&mut self, point: PointId, exits: &[(Exit, MoveId)], is_taken: &[bool]) -> Option<Cause> {
+        let (solved, flow) = (self.solved, self.solved.flow);
+        let cycle = &flow.cycles[flow.cycles_around(point).next()?];
+        let stays = |id: MoveId| cycle.points.contains(&flow.moves[id].to);
+        let &[(Exit::Case(case), staying), (Exit::Next, leaving)] = exits else { return None };
+        let is_written =
+            flow.moves[leaving].edge.is_some_and(|edge| !solved.workflow.graph[edge].span.is_empty());
+        let is_route = solved.cases(point)[case as usize].purpose == Purpose::Route;
+        (is_route && is_written && is_taken[staying] && stays(staying) && !stays(leaving)).then_some(())?;
+        let tests = self.guards().at(point).tests;
+        let variables = self.guards().variables(&tests);
+        (!variables.is_empty() && solved.is_unchanged(point, &variables))
+            .then_some(Cause::Unchanged(variables))
     }
 
     fn cause(&mut self, point: PointId, guard: &Guard, case: usize, id: MoveId) -> Option<Cause> {

@@ -72,7 +72,7 @@ pub fn text(source: &Source, analysed: &Analysed) -> String {
 }
 
 /// `12`, `3 * len(files) ≤ 600` or `unbounded`.
-fn figure(bound: &Bound) -> String {
+pub fn figure(bound: &Bound) -> String {
     match (bound.constant(), bound.max()) {
         (None, Some(max)) => format!("{bound} ≤ {max}"),
         _ => bound.to_string(),

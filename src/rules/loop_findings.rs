@@ -106,7 +106,7 @@ pub(super) fn wording(subject: &Subject, miss: &Miss) -> Wording {
     let name = &subject.workflow.variable(miss.variable).name;
     let (reason, label, help) = match miss.flaw {
         Flaw::NeverAdvanced => {
-            (format!("`{name}` is never advanced"), "", format!("add to `{name}` in every round"))
+            (format!("`{name}` is never advanced"), "", format!("advance `{name}` in every round"))
         }
         Flaw::Unchanged => (
             format!("nothing in it changes `{name}`"),

@@ -8,7 +8,9 @@ use crate::ir::{Case, Exit, NodeId, Purpose, Value};
 
 pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
     for route in &subject.facts.dead_routes {
-        if let (Some(cause), Exit::Case(index)) = (&route.cause, route.exit) {
+        if let Some(cause) = &route.cause {
+            // A default has a cause only beside a lone case.
+            let index = if let Exit::Case(index) = route.exit { index } else { 0 };
             findings.extend(report(subject, route.node, index as usize, cause, "never fires"));
         }
     }
@@ -28,6 +30,7 @@ fn report(subject: &Subject, node: NodeId, index: usize, cause: &Cause, exit_fau
     }
     let fault = match case.purpose {
         Purpose::LoopExit => format!("this exit of the loop {exit_fault}"),
+        _ if matches!(cause, Cause::Unchanged(_)) => "this test never ends the loop".into(),
         _ if case.name.is_empty() => "this route is never taken".into(),
         _ => format!("the route `{}` is never taken", case.name),
     };

@@ -40,7 +40,12 @@ pub fn turns(workflow: &Workflow, callee: &Callee) -> Option<Bound> {
         Callee::Agent { turns, .. } => *turns,
         _ => callee.bound_tools()?.turns,
     };
-    Some(own.map(u64::from).or(workflow.habits.step_limit).map_or(Bound::UNBOUNDED, Bound::from))
+    let habits = &workflow.habits;
+    Some(
+        own.map(u64::from)
+            .or(habits.step_limit.filter(|_| !habits.turns_are_unlimited))
+            .map_or(Bound::UNBOUNDED, Bound::from),
+    )
 }
 
 impl Unit {

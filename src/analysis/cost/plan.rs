@@ -23,8 +23,6 @@ pub struct Plan {
 #[derive(Debug, Default)]
 pub struct Rank {
     pub groups: Vec<Group>,
-    /// The exits that are reached only past the first group's test, and so use up one of its laps.
-    pub guarded_exits: Vec<MoveId>,
     /// The index of what it has been unrolled in, which replaces the groups.
     pub unrolled: Option<usize>,
 }
@@ -35,8 +33,12 @@ pub struct Group {
     pub moves: Vec<MoveId>,
     /// How many of its laps one entry makes.
     pub laps: Bound,
+    /// Whether its counter takes steps of one size, so that `laps` is likely to be reached.
+    pub is_even: bool,
     /// An outer cycle that never resets its counter, and how many laps one entry to that makes.
     pub shared: Option<(CycleId, Bound)>,
+    /// Of a first group: the exits that are reached only past its test, and so use up one of its laps.
+    pub guarded_exits: Vec<MoveId>,
 }
 
 /// Every state that a run can have in a range of points. No state comes back.
@@ -58,6 +60,12 @@ pub struct Step {
     pub to: Option<usize>,
 }
 
+impl Group {
+    pub fn unbounded(moves: Vec<MoveId>) -> Self {
+        Self { moves, laps: Bound::UNBOUNDED, is_even: false, shared: None, guarded_exits: Vec::new() }
+    }
+}
+
 impl Rank {
     pub fn laps(&self) -> Bound {
         self.groups.iter().fold(0.into(), |sum: Bound, group| sum.plus(&group.laps))
@@ -72,7 +80,7 @@ impl Plan {
     /// The plan that knows nothing: every move is taken, and every loop is unbounded.
     pub fn blind(workflow: &Workflow, flow: &Flow) -> Self {
         let rank = |cycle: &Cycle| {
-            let group = Group { moves: cycle.returns.clone(), laps: Bound::UNBOUNDED, shared: None };
+            let group = Group::unbounded(cycle.returns.clone());
             Rank { groups: vec![group], ..Rank::default() }
         };
         let items = |(point, place): (PointId, &Point)| match &workflow.graph[place.node].action {

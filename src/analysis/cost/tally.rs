@@ -161,7 +161,13 @@ impl<'a> Tally<'a> {
             None => laps.plus(&last),
         };
         let exit = |&id| {
-            Some((id, through(paths.heaviest(&[id], false)?, rank.guarded_exits.binary_search(&id).is_ok())))
+            Some((
+                id,
+                through(
+                    paths.heaviest(&[id], false)?,
+                    rank.groups.first().is_some_and(|group| group.guarded_exits.binary_search(&id).is_ok()),
+                ),
+            ))
         };
         let exits: Vec<_> = own.exits.iter().filter_map(exit).collect();
         let total = heaviest(exits.iter().map(|(_, weight)| weight))

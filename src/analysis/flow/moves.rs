@@ -24,6 +24,11 @@ impl<'a> Unordered<'a> {
             Self { workflow, forks: vec![false; nodes + 1], moves: Vec::new(), outgoing: Vec::new() };
         let links: Vec<_> = workflow.graph.node_indices().map(|node| links(workflow, node)).collect();
         for (node, links) in workflow.graph.node_indices().zip(&links) {
+            // A block is over when its thread is held at a join, just as when all its threads have ended.
+            if let Some(parent) = workflow.graph[node].parent {
+                this.forks[parent.index()] |=
+                    stuck.contains(&node) || links.iter().any(|link| link.edge.group.is_some());
+            }
             for pair in links.windows(2).filter(|pair| pair[0].edge.exit == pair[1].edge.exit) {
                 let inside =
                     if pair[0].edge.exit == Exit::Body { Some(node) } else { workflow.graph[node].parent };

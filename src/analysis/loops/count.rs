@@ -77,7 +77,15 @@ impl Counter {
             .unwrap_or_default();
         let plain = count(sum, place.knowledge);
         let cap = plain.constant();
-        if expanded.is_unbounded() { plain } else { expanded.capped(cap) }
+        // One formula over a number and a length would add them up.
+        let is_mixed = cases.len() > 1
+            && expanded.constant().is_none()
+            && expanded.at(|_| Some(0)) > plain.at(|_| Some(0));
+        if expanded.is_unbounded() || is_mixed && !plain.is_unbounded() {
+            plain
+        } else {
+            expanded.capped(cap)
+        }
     }
 
     fn count(&self, place: &Place, sum: &Linear, divisor: i64) -> Bound {

@@ -1,27 +1,18 @@
 //! Gives each cycle its verdict, and makes the plan that costs are added up over.
 
-use std::ops::Range;
-
 use super::count::Counter;
 use super::doubt::{Doubt, Flaw, Sources};
+use super::laps::Laps;
 use super::measure::Gauge;
 use super::rank::Ranking;
-use super::unroll::unroll;
+use super::refine::refine;
 use super::{Verdict, overwrites};
-use crate::analysis::budget::Budget;
-use crate::analysis::cost::{Plan, Unrolled};
-use crate::analysis::flow::{CycleId, MoveId, Part, PointId};
+use crate::analysis::cost::Plan;
+use crate::analysis::flow::{CycleId, Part, PointId};
 use crate::analysis::guard::Guards;
 use crate::analysis::solved::Solved;
-use crate::analysis::values::Callers;
+use crate::analysis::values::{Callers, Values};
 use crate::ir::{NodeId, Purpose, VarId};
-
-/// The work allowed for unrolling: a lone counter loop, whose formula is nearly always exact already;
-/// anything else; and all of a workflow, with what each point adds.
-const PLAIN_ROOM: usize = 5_000;
-const ROOM: usize = 200_000;
-const BASE_ROOM: usize = 600_000;
-const ROOM_PER_POINT: usize = 50;
 
 /// What is found of one cycle.
 #[derive(Debug)]
@@ -76,13 +67,7 @@ pub fn judge(solved: &mut Solved) -> Judged {
     let mut rankings: Vec<_> =
         (0..flow.cycles.len()).map(|cycle| Gauge::new(solved, cycle).rank(&counter)).collect();
     plan.ranks = rankings.iter_mut().map(|ranking| std::mem::take(&mut ranking.rank)).collect();
-    let mut unroller = Unroller {
-        solved,
-        plan: &mut plan,
-        is_taken: &mut is_taken,
-        room: BASE_ROOM + ROOM_PER_POINT * flow.points.len(),
-    };
-    flow.scopes.iter().for_each(|scope| unroller.scope(scope.points.clone(), scope.forks));
+    refine(solved, &mut plan, &mut is_taken);
     let judgements = rankings
         .iter()
         .enumerate()
@@ -117,7 +102,7 @@ fn unbounded(solved: &mut Solved, cycle: CycleId, ranking: &Ranking) -> Judgemen
     let doubt = if ranking.left.legs.is_empty() {
         // It goes round only where a caller replaces a default.
         gauge.callers = Callers::Any;
-        let laps = super::laps::Laps::new(gauge.solved.flow, gauge.values(), cycle).without(|_| false);
+        let laps = Laps::new(gauge.solved.flow, gauge.values(), cycle).without(|_| false);
         gauge.doubt(&laps)
     } else {
         gauge.doubt(&ranking.left)
@@ -137,7 +122,7 @@ fn is_endless(solved: &Solved, cycle: CycleId) -> bool {
     // A join may hold a thread for good, which ends the run.
     let may_stall =
         flow.moves[flow.moves_from(&own.points)].iter().any(|each| each.is_absorbed) || flow.forks_in(cycle);
-    let is_trapped = |later: crate::analysis::values::Values| {
+    let is_trapped = |later: Values| {
         own.returns.iter().any(|&id| later.is_taken(id)) && !own.exits.iter().any(|&id| later.is_taken(id))
     };
     !may_stall && solved.solver(Callers::Any).after_a_lap(&solved.any, cycle).is_some_and(is_trapped)
@@ -158,7 +143,7 @@ fn stale_exit(solved: &Solved, cycle: CycleId) -> Option<StaleExit> {
     };
     let &(point, case, _) =
         exits.first().filter(|_| exits.iter().all(|&(point, case, _)| is_steady(point, case)))?;
-    let laps = super::laps::Laps::new(flow, &solved.any, cycle);
+    let laps = Laps::new(flow, &solved.any, cycle);
     let mut guards = Guards::new(solved);
     let test = guards.at(point).tests[case];
     let variables = guards.variables(&[test]);
@@ -168,80 +153,4 @@ fn stale_exit(solved: &Solved, cycle: CycleId) -> Option<StaleExit> {
         case,
         variables,
     })
-}
-
-/// Unrolls the largest ranges that it can.
-struct Unroller<'a> {
-    solved: &'a Solved<'a>,
-    plan: &'a mut Plan,
-    is_taken: &'a mut [bool],
-    room: usize,
-}
-
-impl Unroller<'_> {
-    fn inner_cycles(&self, points: Range<PointId>) -> Vec<CycleId> {
-        self.solved
-            .flow
-            .parts(points)
-            .filter_map(|part| if let Part::Cycle(cycle) = part { Some(cycle) } else { None })
-            .collect()
-    }
-
-    /// Loops that follow each other may share a counter, so a scope with several is tried whole.
-    fn scope(&mut self, points: Range<PointId>, forks: bool) {
-        let cycles = self.inner_cycles(points.clone());
-        let are_bounded = self.cycles_in(&points).iter().all(|&cycle| self.plan.ranks[cycle].is_bounded());
-        let callers = self.solved.callers_at(points.start);
-        if forks || cycles.len() < 2 || !are_bounded || !self.attempt(points, &[], callers) {
-            cycles.into_iter().for_each(|cycle| self.cycle(cycle));
-        }
-    }
-
-    fn cycle(&mut self, cycle: CycleId) {
-        let (flow, own) = (self.solved.flow, &self.solved.flow.cycles[cycle]);
-        let has_one_thread = !flow.forks_in(cycle) && !flow.strands.is_crowded(own.head());
-        if !(has_one_thread && self.attempt(own.points.clone(), &own.entries, self.solved.callers_in(cycle)))
-        {
-            self.inner_cycles(own.points.clone()).into_iter().for_each(|inner| self.cycle(inner));
-        }
-    }
-
-    fn cycles_in(&self, points: &Range<PointId>) -> Vec<CycleId> {
-        self.solved
-            .flow
-            .own_points(points.clone())
-            .filter_map(|point| self.solved.flow.headed_by(point))
-            .collect()
-    }
-
-    fn attempt(&mut self, points: Range<PointId>, entries: &[MoveId], callers: Callers) -> bool {
-        let cycles = self.cycles_in(&points);
-        let laps: Vec<_> = cycles.iter().map(|&cycle| self.plan.ranks[cycle].laps()).collect();
-        let is_plain = matches!(cycles[..], [only] if self.plan.ranks[only].groups.len() <= 1 && !laps[0].is_unbounded());
-        let allowed = if is_plain { PLAIN_ROOM } else { ROOM }.min(self.room);
-        let is_hopeless = |laps: &crate::analysis::Bound| {
-            !laps.is_unbounded() && laps.constant().is_none_or(|laps| laps > allowed as u64 / 20)
-        };
-        if laps.iter().any(is_hopeless) {
-            return false;
-        }
-        let room = Budget::new(allowed);
-        let unrolled = unroll(self.solved, callers, points, entries, &room);
-        self.room -= allowed - room.left();
-        let Some(unrolled) = unrolled.filter(|unrolled| !unrolled.starts.is_empty()) else { return false };
-        self.keep_only_its_moves(&unrolled, callers);
-        cycles.into_iter().for_each(|cycle| self.plan.ranks[cycle].unrolled = Some(self.plan.unrolled.len()));
-        self.plan.unrolled.push(unrolled);
-        true
-    }
-
-    fn keep_only_its_moves(&mut self, unrolled: &Unrolled, callers: Callers) {
-        let flow = self.solved.flow;
-        let made: rustc_hash::FxHashSet<_> = unrolled.steps.iter().map(|step| step.by).collect();
-        let moves = flow.own_points(unrolled.points.clone()).flat_map(|point| flow.onward(point));
-        for id in moves.filter(|id| !made.contains(id) && !flow.moves[*id].is_absorbed) {
-            self.plan.is_taken[id] = false;
-            self.is_taken[id] &= callers == Callers::Usual;
-        }
-    }
 }

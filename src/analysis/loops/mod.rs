@@ -9,6 +9,7 @@ mod linear;
 mod measure;
 mod overwrites;
 mod rank;
+mod refine;
 mod unroll;
 
 use std::ops::Range;
@@ -230,6 +231,11 @@ impl Listing<'_> {
         let site = |point: PointId| self.workflow.graph[flow.points[point].node].site;
         let testing: Vec<_> =
             own.exits.iter().map(|&id| site(flow.moves[id].from)).take(MOST_TESTING_SITES).collect();
+        let writes = |point| {
+            let mut writes = false;
+            action(point).for_each_target(|target| writes |= !self.workflow.variable(target).span.is_empty());
+            writes
+        };
         let has_calls = own.points.clone().any(calls);
         let mut has_worked = vec![false; own.points.len()];
         for point in flow.own_points(own.points.clone()) {
@@ -238,7 +244,8 @@ impl Listing<'_> {
                 .iter()
                 .map(|&id| flow.moves[id].from)
                 .filter(|from| (own.head()..point).contains(from));
-            let works = if has_calls { calls(point) } else { !testing.contains(&site(point)) };
+            let works =
+                if has_calls { calls(point) } else { !testing.contains(&site(point)) || writes(point) };
             let is_in_inner = flow.points[point].cycle != Some(cycle);
             has_worked[point - own.head()] =
                 works || is_in_inner || sources.into_iter().any(|from| has_worked[from - own.head()]);

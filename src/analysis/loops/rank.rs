@@ -16,6 +16,9 @@ use crate::analysis::possible::Ints;
 /// Stands for a fall that may be any rise, and for no floor. Sums of it stay far below any real number.
 pub const NONE: i128 = -(1 << 90);
 
+/// How many measures that bound some laps are compared.
+const MOST_RIVALS: usize = 4;
+
 fn is_some(number: i128) -> bool {
     number > NONE / 2
 }
@@ -61,17 +64,14 @@ impl Gauge<'_, '_> {
             Ranking { rank: Rank::default(), waits_for_a_person: false, left: all.without(|_| false) };
         while !ranking.left.legs.is_empty() {
             let measures = self.measures(&self.deciding(&ranking.left));
-            let proved = measures.iter().find_map(|measure| self.group(measure, &all, &mut ranking, counter));
+            let proved = measures.iter().filter_map(|measure| self.group(measure, &all, &ranking, counter));
+            let proved = proved.take(MOST_RIVALS).reduce(tighter);
             let Some(group) = proved.or_else(|| self.waiting(&mut ranking)) else { break };
             ranking.left = ranking.left.without(|id| group.moves.binary_search(&id).is_ok());
             ranking.rank.groups.push(group);
         }
         if !ranking.left.legs.is_empty() {
-            ranking.rank.groups.push(Group {
-                moves: self.cycle.returns.clone(),
-                laps: Bound::UNBOUNDED,
-                shared: None,
-            });
+            ranking.rank.groups.push(Group::unbounded(self.cycle.returns.clone()));
         }
         ranking
     }
@@ -102,7 +102,7 @@ impl Gauge<'_, '_> {
         };
         let moves: Vec<_> = ranking.left.legs.iter().map(|leg| leg.id).filter(asks).collect();
         ranking.waits_for_a_person |= !moves.is_empty();
-        (!moves.is_empty()).then_some(Group { moves, laps: Bound::UNBOUNDED, shared: None })
+        (!moves.is_empty()).then(|| Group::unbounded(moves))
     }
 
     pub fn progress(&mut self, measure: &Measure) -> Progress {
@@ -135,7 +135,7 @@ impl Gauge<'_, '_> {
         &mut self,
         measure: &Measure,
         all: &Laps,
-        ranking: &mut Ranking,
+        ranking: &Ranking,
         counter: &Counter,
     ) -> Option<Group> {
         let progress = self.progress(measure);
@@ -158,6 +158,7 @@ impl Gauge<'_, '_> {
             laps =
                 laps.plus(&ranking.rank.laps().times(&self.laps_from(measure, &proof, &returns, counter)?));
         }
+        let mut guarded_exits = Vec::new();
         if ranking.rank.groups.is_empty() && !self.solved.flow.has_side_entry(self.id) {
             let is_guarded = |floor: i128| floor >= proof.floor.into();
             let guards = prove(all, &progress, &floors)?.1;
@@ -166,11 +167,12 @@ impl Gauge<'_, '_> {
                 .exits
                 .iter()
                 .filter(|&&id| guards.before(self.solved.flow.moves[id].from).is_some_and(is_guarded));
-            ranking.rank.guarded_exits = exits.copied().collect();
+            guarded_exits.extend(exits);
         }
         let shared =
             if is_reset || proof.spares_first_lap { None } else { self.shared(measure, &proof, counter) };
-        Some(Group { moves: proof.moves, laps, shared })
+        let is_even = progress.changes.iter().all(|(_, change)| change.hi > 0 || change.single().is_some());
+        Some(Group { moves: proof.moves, laps, is_even, shared, guarded_exits })
     }
 
     fn usable_floors(
@@ -309,6 +311,25 @@ impl Gauge<'_, '_> {
             found = Some(outer);
         }
         Some((found?, self.laps_from_entry(measure, proof, found?, counter, None)?))
+    }
+}
+
+/// The first group, with what the second says of the same laps.
+fn tighter(first: Group, second: Group) -> Group {
+    let covers = |a: &Group, b: &Group| b.moves.iter().all(|id| a.moves.binary_search(id).is_ok());
+    if !covers(&second, &first) {
+        return first;
+    }
+    match (first.laps.constant(), second.laps.constant()) {
+        (Some(own), Some(other)) if other < own => Group { moves: first.moves, ..second },
+        (Some(_), Some(_)) => first,
+        (own, _) => {
+            // A formula says more than a number, which becomes its cap.
+            let moves = first.moves.clone();
+            let (mut kept, cap) = if own.is_some() { (second, first) } else { (first, second) };
+            kept.guarded_exits.retain(|id| cap.guarded_exits.contains(id));
+            Group { moves, laps: kept.laps.capped(cap.laps.max()), ..kept }
+        }
     }
 }
 

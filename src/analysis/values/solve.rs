@@ -37,27 +37,45 @@ struct Run<'a> {
 impl<'a> Solver<'a> {
     /// Gives `None` if the budget does not last.
     pub fn solve(&self) -> Option<Values> {
-        self.run(0..self.flow.points.len(), Knowledge::default())
+        let points = 0..self.flow.points.len();
+        let mut run = self.start(&points, Knowledge::default());
+        run.pass(points, true);
+        run.finish()
     }
 
     /// The values in a cycle for the runs that have gone round it.
-    pub fn after_a_lap(&self, values: &Values, cycle: CycleId) -> Option<Values> {
-        let cycle = &self.flow.cycles[cycle];
-        let head = cycle.head();
-        let seeds = cycle.returns.iter().filter_map(|&id| {
-            let (mut seed, returning) = (values.at(head)?.clone(), values.after(id)?);
-            values.at(head)?.for_each_difference(returning, &mut |key| {
-                let lasting = returning.get(key).filter(|_| self.program.terms.birth(TermId(key)) < head);
-                lasting.into_iter().for_each(|known| seed.insert(key, known.clone()));
-            });
-            self.brought(head, id, returning).for_each(|(term, value)| seed.insert(term.0, value));
-            Some(seed)
+    pub fn after_a_lap(&self, values: &Values, id: CycleId) -> Option<Values> {
+        let (cycle, head) = (&self.flow.cycles[id], self.flow.cycles[id].head());
+        // The first lap alone tells more than all laps together, but only the head starts one.
+        let first_lap = (!self.flow.has_side_entry(id)).then(|| {
+            let mut run =
+                self.start(&cycle.points, self.seed(head, values, &cycle.entries, values.at(head)?)?);
+            run.visit(head, false);
+            run.pass(head + 1..cycle.points.end, true);
+            run.finish()
         });
-        self.run(cycle.points.clone(), seeds.reduce(|a, b| either(&a, &b))?)
+        let before = first_lap.as_ref().map_or(Some(values), Option::as_ref)?;
+        let mut run = self.start(&cycle.points, self.seed(head, before, &cycle.returns, before.at(head)?)?);
+        run.pass(cycle.points.clone(), true);
+        run.finish()
     }
 
-    fn run(&self, points: Range<PointId>, seed: Knowledge) -> Option<Values> {
-        let moves = self.flow.moves_from(&points);
+    /// What holds at a head after any of these moves: `known`, what they add that lasts, and its merges.
+    fn seed(&self, head: PointId, values: &Values, moves: &[MoveId], known: &Knowledge) -> Option<Knowledge> {
+        let seeds = moves.iter().filter_map(|&id| {
+            let (mut seed, arriving) = (known.clone(), values.after(id)?);
+            known.for_each_difference(arriving, &mut |key| {
+                let lasting = arriving.get(key).filter(|_| self.program.terms.birth(TermId(key)) < head);
+                lasting.into_iter().for_each(|known| seed.insert(key, known.clone()));
+            });
+            self.brought(head, id, arriving).for_each(|(term, value)| seed.insert(term.0, value));
+            Some(seed)
+        });
+        seeds.reduce(|a, b| either(&a, &b))
+    }
+
+    fn start(&self, points: &Range<PointId>, seed: Knowledge) -> Run<'_> {
+        let moves = self.flow.moves_from(points);
         let values = Values {
             first_point: points.start,
             first_move: moves.start,
@@ -65,9 +83,7 @@ impl<'a> Solver<'a> {
             after: vec![None; moves.len()],
             fails: vec![false; points.len()],
         };
-        let mut run = Run { solver: self, values, heads: Default::default(), seed };
-        run.pass(points, true);
-        (!self.budget.is_spent()).then_some(run.values)
+        Run { solver: self, values, heads: Default::default(), seed }
     }
 
     /// The merges of a point that are used, each with what a move brings to it.
@@ -118,6 +134,10 @@ impl<'a> Solver<'a> {
 }
 
 impl Run<'_> {
+    fn finish(self) -> Option<Values> {
+        (!self.solver.budget.is_spent()).then_some(self.values)
+    }
+
     fn pass(&mut self, points: Range<PointId>, is_outermost: bool) {
         let flow = self.solver.flow;
         let mut point = points.start;

@@ -1,1 +1,6 @@
-//! analysis
+//! Dead routes, loop verdicts and costs.
+
+mod findings;
+mod random;
+mod scale;
+mod soundness;

@@ -1,0 +1,66 @@
+//! Large and deep workflows are worked out within the budget, and what exceeds it is "not proved".
+
+use std::fmt::Write;
+
+use wfc::analysis::Verdict;
+use wfc::check::{Analysed, Options};
+
+use crate::support::check;
+
+fn analysed(name: &str, text: &str) -> Analysed {
+    check(name, text, &Options::default()).1.workflows.swap_remove(0)
+}
+
+fn model_calls(body: &str) -> String {
+    let text = format!("workflow main(n: int) {{\n{body}}}\n");
+    let Analysed { workflow, facts } = analysed("large.wf", &text);
+    assert!(facts.loops.iter().all(|each| each.verdict == Verdict::Bounded));
+    facts.cost(&workflow).model_calls.to_string()
+}
+
+fn nested(depth: usize, limit: &str) -> String {
+    (0..depth).fold("llm(\"go\")\n".into(), |body, level| {
+        format!("var i{level} = 0\nwhile i{level} < {limit} {{\n{body}i{level} += 1\n}}\n")
+    })
+}
+
+#[test]
+fn loops_nested_twenty_deep_multiply() {
+    assert_eq!(model_calls(&nested(20, "3")), 3u64.pow(20).to_string());
+    assert_eq!(model_calls(&nested(20, "n")), ["n"; 20].join(" * "));
+}
+
+#[test]
+fn hundreds_of_loops_in_one_each_have_their_own_counter() {
+    let inner: String = (0..300)
+        .map(|index| format!("var i{index} = 0\nwhile i{index} < 2 {{\nllm(\"go\")\ni{index} += 1\n}}\n"))
+        .collect();
+    assert_eq!(
+        model_calls(&format!("var round = 0\nwhile round < n {{\n{inner}round += 1\n}}\n")),
+        "600 * n"
+    );
+}
+
+#[test]
+fn a_long_chain_of_assignments_keeps_its_counter() {
+    let steps = "i += 1\n".repeat(1000);
+    assert_eq!(model_calls(&format!("var i = 0\nwhile i < 3000000 {{\nllm(\"go\")\n{steps}}}\n")), "3000");
+}
+
+#[test]
+fn cycles_that_overlap_too_deep_are_not_proved() {
+    let mut text = String::from("entry_point: n0\nnodes:\n");
+    for index in 0..200usize {
+        let (back, next) = (
+            format!("n{}", index.saturating_sub(1)),
+            if index == 199 { "END".into() } else { format!("n{}", index + 1) },
+        );
+        let condition = format!("{{% if input == 'back' %}}{back}{{% else %}}{next}{{% endif %}}");
+        writeln!(text, "- {{id: n{index}, type: router, input: [input], condition: \"{condition}\", routes: [{back}, {next}]}}").unwrap();
+    }
+    let (_, checked) = check("ladder.yaml", &text, &Options::default());
+    let Analysed { workflow, facts } = &checked.workflows[0];
+    assert!(facts.loops.iter().all(|each| each.verdict == Verdict::Unproved) && facts.dead_routes.is_empty());
+    assert!(facts.cost(workflow).steps.is_unbounded());
+    assert!(checked.findings.iter().any(|finding| finding.message.contains("not proved")));
+}
