@@ -14,6 +14,8 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 /// The parser of queries takes time exponential in their nesting, and recurses on their length.
 const MAX_QUERY_DEPTH: usize = 6;
 const MAX_QUERY_BYTES: usize = 1000;
+/// Each list of selectors multiplies how often one value can match, and each `..` is taken to do so by 10.
+const MAX_QUERY_REPEATS: u32 = 10_000;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -88,15 +90,27 @@ impl LibraryOp {
 }
 
 pub fn parse_path(query: &str) -> Result<JsonPath, String> {
-    let mut depths = query.bytes().scan(0_usize, |depth, byte| {
-        *depth = depth
-            .saturating_add_signed(isize::from(b"[(".contains(&byte)) - isize::from(b"])".contains(&byte)));
-        Some(*depth)
-    });
-    if query.len() > MAX_QUERY_BYTES || depths.any(|depth| depth > MAX_QUERY_DEPTH) {
+    let (mut depth, mut deepest, mut selectors) = (0_usize, 0, 1_u32);
+    let mut repeats = 10_u32.saturating_pow(query.matches("..").count() as u32);
+    for byte in query.bytes() {
+        match byte {
+            b'[' | b'(' => depth += 1,
+            b']' | b')' => depth = depth.saturating_sub(1),
+            b',' => selectors += 1,
+            _ => {}
+        }
+        if byte == b']' {
+            repeats = repeats.saturating_mul(std::mem::replace(&mut selectors, 1));
+        }
+        deepest = deepest.max(depth);
+    }
+    if query.len() > MAX_QUERY_BYTES || deepest > MAX_QUERY_DEPTH {
         return Err(format!(
             "a query has at most {MAX_QUERY_BYTES} bytes and {MAX_QUERY_DEPTH} levels of brackets"
         ));
+    }
+    if repeats > MAX_QUERY_REPEATS {
+        return Err("this query has so many `..` and `,` that its matches could not be listed".into());
     }
     JsonPath::parse(query).map_err(|why| match why.message() {
         "parser error" => "this is no JSONPath query".into(),

@@ -12,6 +12,7 @@ fn input_past_a_limit_is_refused() {
         (workflow(&format!("return 1{}", " + 1".repeat(2_000))), "operations deep"),
         (workflow(&format!("return {}true", "not ".repeat(2_000))), "operations deep"),
         (workflow(&format!("return path(1, \"${}\")", "[?@".repeat(50))), "levels of brackets"),
+        (workflow(&format!("return path(1, \"${}\")", "[0,0]".repeat(30))), "could not be listed"),
         (
             many(10, |n| format!("type T{n} = {{a: T{0}, b: T{0}}}\n", n + 1))
                 + "type T10 = int\n"

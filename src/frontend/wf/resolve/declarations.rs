@@ -59,9 +59,7 @@ impl<'a> Resolver<'a> {
             let (name, extent) = (declaration.name, declaration.span);
             let (written, target, kind) = match &declaration.kind {
                 DeclarationKind::Type(_) => continue,
-                DeclarationKind::Tool(written) => {
-                    (written, Target::Tool(tool_named(name.text)), SymbolKind::Tool)
-                }
+                DeclarationKind::Tool(written) => (written, self.tool_named(name.text), SymbolKind::Tool),
                 DeclarationKind::Workflow(written, _) => {
                     routines += 1;
                     (written, Target::Routine(routines - 1), SymbolKind::Workflow)
@@ -170,6 +168,16 @@ impl<'a> Resolver<'a> {
         self.callables.get(name).cloned()
     }
 
+    /// A catalog knows a tool's real name, which may hold signs that one in `.wf` cannot.
+    fn tool_named(&self, label: &str) -> Target {
+        let (toolkit, name) =
+            label.split_once('.').map_or((None, label), |(toolkit, name)| (Some(toolkit), name));
+        let as_written = || {
+            Target::Tool(Tool { toolkit: toolkit.map(String::from), name: name.into(), label: label.into() })
+        };
+        self.catalog_tool(label).map_or_else(as_written, |known| known.target)
+    }
+
     /// A catalog's tool is `toolkit.tool`, or just `tool` where only one toolkit has it.
     fn catalog_tool(&self, name: &str) -> Option<Callable> {
         let mut found = self.catalog_tools().filter(|(written, ..)| {
@@ -199,12 +207,6 @@ impl<'a> Resolver<'a> {
             })
         })
     }
-}
-
-fn tool_named(label: &str) -> Tool {
-    let (toolkit, name) =
-        label.split_once('.').map_or((None, label), |(toolkit, name)| (Some(toolkit), name));
-    Tool { toolkit: toolkit.map(String::from), name: name.into(), label: label.into() }
 }
 
 fn built_in(name: &str) -> Option<Callable> {
