@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use crate::ir::Value;
+use crate::ir::op::library::LibraryOp;
 use crate::machine::{Machine, Run};
 
 const MASK: &str = "******";
@@ -16,6 +17,12 @@ pub struct Secrets(Vec<String>);
 impl Secrets {
     pub fn new(keys: impl IntoIterator<Item = String>) -> Self {
         let mut keys: Vec<_> = keys.into_iter().filter(|key| key.len() >= SHORTEST).collect();
+        let in_url = |key: &String| {
+            LibraryOp::UrlEncode.apply(&[key.as_str().into()]).ok()?.as_str().map(String::from)
+        };
+        keys.extend(
+            keys.iter().filter_map(in_url).filter(|encoded| !keys.contains(encoded)).collect::<Vec<_>>(),
+        );
         // One key may hold another.
         keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
         Self(keys)

@@ -234,6 +234,10 @@ impl Watcher for Trace<'_> {
 
 /// The start of an argument's JSON, at a cost that does not grow with the argument.
 fn brief(name: &str, value: &Value) -> String {
+    // Headers often hold a key, and traces go to logs.
+    if name == "headers" {
+        return "…".into();
+    }
     // Of a conversation, the last message says most.
     let last_said = value.as_list().filter(|_| name == "messages").and_then(|all| all.last()?.get("content"));
     let mut bytes = [0; 4 * ARGUMENT_CHARACTERS + 4];

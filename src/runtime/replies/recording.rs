@@ -3,8 +3,8 @@
 use indexmap::IndexMap;
 
 use super::{ARGUMENTS, ERROR, OPTIONS, PRINTED, SECONDS, VALUE, matched_arguments};
-use crate::ir::Value;
-use crate::machine::{CallId, Effect, Machine};
+use crate::ir::{Callee, Value};
+use crate::machine::{CallId, Effect, Machine, Request};
 use crate::runtime::driver::Watcher;
 use crate::runtime::secrets::Secrets;
 use crate::runtime::world::{Outcome, Task};
@@ -20,6 +20,18 @@ pub struct Recording<'m> {
 impl<'m> Recording<'m> {
     pub fn new(machine: &'m Machine, options: Value, secrets: &'m Secrets) -> Self {
         Self { machine, options, secrets, calls: IndexMap::new() }
+    }
+
+    /// Those that may hold a secret are left out, so the reply also fits a run that has another.
+    fn open_arguments(&self, request: &Request) -> Value {
+        let is_http = *request.callee(self.machine) == Callee::Http;
+        let is_open = |(name, value): &(&String, &Value)| {
+            !(is_http && *name == "headers")
+                && (self.secrets.is_empty() || self.secrets.hide_in(value) == **value)
+        };
+        let arguments = matched_arguments(self.machine, request);
+        let open = arguments.as_record().into_iter().flatten().filter(is_open);
+        Value::record(open.map(|(name, value)| (name, value.clone())))
     }
 
     /// One reply a line.
@@ -45,13 +57,8 @@ impl Watcher for Recording<'_> {
     fn outcome(&mut self, task: &Task, outcome: &Outcome, _is_past: bool) {
         let (Some(request), Some(reply)) = (task.request(), &outcome.reply) else { return };
         let milliseconds = outcome.at.saturating_sub(task.since);
-        // An argument that holds a secret is left out, so the reply fits whatever the secret is.
-        let arguments = matched_arguments(self.machine, request);
-        let arguments = arguments.as_record().into_iter().flatten();
-        let open =
-            arguments.filter(|(_, value)| self.secrets.is_empty() || self.secrets.hide_in(value) == **value);
         let fields = [
-            Some((ARGUMENTS, Value::record(open.map(|(name, value)| (name, value.clone()))))),
+            Some((ARGUMENTS, self.open_arguments(request))),
             Some(reply.error.as_deref().map_or((VALUE, reply.value.clone()), |why| (ERROR, why.into()))),
             (!reply.printed.is_empty()).then(|| (PRINTED, reply.printed.as_str().into())),
             (milliseconds > 0).then(|| (SECONDS, Value::Float(milliseconds as f64 / 1000.0))),
