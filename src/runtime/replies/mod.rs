@@ -22,11 +22,16 @@ const ERROR: &str = "$error";
 const SECONDS: &str = "$seconds";
 const PRINTED: &str = "$printed";
 
+/// Where each answer restarts the count of steps, nothing else would end a circle on a repeating one.
+const MOST_QUESTIONS_IN_A_CIRCLE: u32 = 100;
+
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Replies {
     /// What stands in for settings of the platform; unset if nothing does.
     pub options: Value,
     by_key: IndexMap<String, Vec<Group>, rustc_hash::FxBuildHasher>,
+    /// How many questions have restarted the count of steps.
+    questions: u32,
 }
 
 /// The replies of one key whose `$args` have the same names, by the digest of those arguments.
@@ -41,6 +46,7 @@ struct Group {
 pub struct Timed {
     pub reply: Reply,
     pub milliseconds: u64,
+    is_used: bool,
 }
 
 /// How a call of a scripted run is answered.
@@ -91,8 +97,13 @@ impl Replies {
 
     pub(super) fn plan(&mut self, machine: &Machine, request: &Request) -> Result<Planned, Halt> {
         let call = request.call(machine);
-        let unscripted = || Some(Timed { reply: Ok(call?.unscripted.clone()?).into(), milliseconds: 0 });
-        match (self.take(machine, request).or_else(unscripted), call.map(|call| &call.callee)) {
+        let unscripted =
+            || Some(Timed { reply: Ok(call?.unscripted.clone()?).into(), milliseconds: 0, is_used: false });
+        let callee = call.map(|call| &call.callee);
+        let restarts_steps = callee == Some(&Callee::Person) && machine.habits.steps_restart_after_pause;
+        self.questions += u32::from(restarts_steps);
+        let may_repeat = !restarts_steps || self.questions <= MOST_QUESTIONS_IN_A_CIRCLE;
+        match (self.take(machine, request, may_repeat).or_else(unscripted), callee) {
             (Some(timed), _) => Ok(Planned::Reply(timed)),
             (None, Some(Callee::Code(_))) => Ok(Planned::Real),
             (None, Some(Callee::Person)) => Ok(Planned::Unanswered),
@@ -100,13 +111,17 @@ impl Replies {
         }
     }
 
-    fn take(&mut self, machine: &Machine, request: &Request) -> Option<Timed> {
+    fn take(&mut self, machine: &Machine, request: &Request, may_repeat: bool) -> Option<Timed> {
         let groups = self.by_key.get_mut(request.key(machine))?;
         let arguments = matched_arguments(machine, request);
         let queue = groups
             .iter_mut()
             .find_map(|group| group.queues.get_mut(&selection(&group.names, &arguments)?))?;
-        if queue.len() > 1 { queue.pop_front() } else { queue.front().cloned() }
+        if queue.len() > 1 {
+            return queue.pop_front();
+        }
+        let last = queue.front_mut()?;
+        (!std::mem::replace(&mut last.is_used, true) || may_repeat).then(|| last.clone())
     }
 
     fn why_none(&self, machine: &Machine, request: &Request) -> String {
@@ -175,7 +190,7 @@ fn timed(written: &Value) -> Result<Timed, String> {
         (None, None) => Ok(written.as_record().map_or_else(|| written.clone(), own_fields)),
     };
     let printed = written.get(PRINTED).map(Value::text_or_json).unwrap_or_default().into_owned();
-    Ok(Timed { reply: Reply { printed, ..result.into() }, milliseconds })
+    Ok(Timed { reply: Reply { printed, ..result.into() }, milliseconds, is_used: false })
 }
 
 /// A record that has `$args` or `$seconds` but no `$value` is itself the reply.

@@ -183,7 +183,15 @@ fn code_runs_unless_it_has_a_reply_and_what_the_sandbox_lacks_is_no_failure_of_t
     let sleepy = "import time\ntime.sleep(3600)\n2 + 3";
     assert_eq!(run_code(sleepy, json!({})).json()["state"]["total"], 5);
     assert_eq!(run_code("import numpy", json!({"sum": [9]})).json()["state"]["total"], 9);
-    let lacking = run_code("import numpy", json!({}));
+    let lacking = run_code("import numpy\nnumpy.zeros(1)", json!({}));
     assert_says(&lacking, 2, "cannot run the code of `sum`");
     assert_says(&lacking, 2, "--python PATH");
+}
+
+#[test]
+fn a_circle_on_a_repeating_answer_ends_in_a_pause() {
+    let pipeline = "entry_point: ask\nnodes: [{id: ask, type: hitl, routes: {approve: END, reject: ask}}]";
+    let folder = Folder::with(&[("main.yml", pipeline), ("r.json", r#"{"ask": ["reject"]}"#)]);
+    let report = folder.wfc(&["run", "main.yml", "--format", "json", "--replies", "r.json"]).json();
+    assert_eq!((&report["status"], report["path"].as_array().unwrap().len()), (&json!("paused"), 101));
 }
