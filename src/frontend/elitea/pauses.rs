@@ -9,7 +9,7 @@ use super::shapes::not_a_list;
 use super::step::StepKind;
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::tree::{Kind, Node};
-use crate::ir::{Action, Argument, Call, Callee, Exit, Expr, Listing, NodeId, Op, Statement, Value};
+use crate::ir::{Action, Argument, Call, Callee, Expr, Listing, Op, Statement, Value};
 
 /// The key of the replies to an interrupt.
 const RESUME: &str = "$resume";
@@ -61,35 +61,22 @@ impl<'a> Lowering<'a> {
     /// Takes a step's ways out, each through a pause if it has one. The platform runs an inline branch
     /// once more after a pause, so `again` picks the way anew from the user's text.
     pub fn depart(&mut self, ways: Vec<(End, Target)>, again: Option<&Branching>) {
-        let (kind, pauses_after) =
-            self.current.map_or((None, false), |_| (Some(self.step().kind), self.step().pauses_after));
+        let pauses_after = self.current.is_some() && self.step().pauses_after;
         let mut undecided = Vec::new();
         for (end, target) in ways {
-            let paused = |position: usize| pauses_after || self.steps[position].pauses_before;
-            let next = match target {
-                Target::Step(position) if paused(position) => position,
-                _ => {
-                    self.jump(end, target);
-                    continue;
+            match target {
+                Target::Step(next) if pauses_after || self.steps[next].pauses_before => match again {
+                    Some(_) if self.steps[next].is_resumable => undecided.push(end),
+                    _ => self.pause_on_the_way(end, next),
+                },
+                // The interrupt comes before the step in which a run is seen to be over.
+                _ if pauses_after => {
+                    self.ends = vec![end];
+                    self.then(Action::End);
+                    self.ends.clear();
                 }
-            };
-            let resumed = match (self.steps[next].is_resumable, kind) {
-                (false, _) => Target::Restart,
-                (true, Some(StepKind::Hitl)) => Target::Finish,
-                (true, _) if again.is_some() => {
-                    undecided.push(end);
-                    continue;
-                }
-                (true, _) => target,
-            };
-            self.ends = vec![end];
-            if resumed != target {
-                self.report_lost_way(next, resumed);
-                self.keep_reachable([self.steps[next].id]);
+                _ => self.jump(end, target),
             }
-            let node = self.interrupt();
-            self.ends.clear();
-            self.jump(End::new(node, Exit::Next).at(end.edge.span), resumed);
         }
         if let Some(branching) = again.filter(|_| !undecided.is_empty()) {
             self.ends = undecided;
@@ -97,6 +84,26 @@ impl<'a> Lowering<'a> {
             for (end, target) in self.branch(branching, false) {
                 self.jump(end, target);
             }
+        }
+    }
+
+    fn pause_on_the_way(&mut self, end: End, next: usize) {
+        let resumed = match self.steps[next].is_resumable {
+            false => Target::Restart,
+            true if self.current.is_some() && self.step().kind == StepKind::Hitl => Target::Finish,
+            true => Target::Step(next),
+        };
+        self.ends = vec![end];
+        if resumed != Target::Step(next) {
+            self.report_lost_way(next, resumed);
+            self.keep_reachable([self.steps[next].id]);
+        }
+        self.interrupt();
+        if resumed == Target::Restart {
+            self.then(Action::set(self.state.messages(), Expr::list([])));
+        }
+        for resumed_end in std::mem::take(&mut self.ends) {
+            self.jump(resumed_end.at(end.edge.span), resumed);
         }
     }
 
@@ -121,10 +128,10 @@ impl<'a> Lowering<'a> {
         );
     }
 
-    fn interrupt(&mut self) -> NodeId {
+    fn interrupt(&mut self) {
         self.ask(RESUME, Expr::constant("The run is paused. Type anything to go on."), |_| {});
         let statements = self.take_users_text();
-        self.assign(statements)
+        self.assign(statements);
     }
 
     pub fn ask(&mut self, key: &str, question: Expr, adjust: impl FnOnce(&mut Call)) {

@@ -96,12 +96,14 @@ impl<'a> Lowering<'a> {
     pub fn save_for_branch(&mut self) {
         let is_inline = self.step().way_out().is_some_and(|(_, way)| way.is_map());
         if is_inline && self.step().kind.is_ordinary() && self.may_copy(self.state.declarations.len()) {
-            let all = self.state.declared().filter_map(|name| Some((name, self.state.known(name)?.into())));
+            let names = self.state.declared().filter(|name| *name != "messages");
+            let all = names.filter_map(|name| Some((name, self.state.known(name)?.into())));
             self.then(Action::set(self.temporaries.saved, Expr::record(all)));
         }
     }
 
-    /// An inline branch is a part of its node, so where it fails the node's writes are lost.
+    /// An inline branch is a part of its node, so where it fails the node's writes are lost,
+    /// but for its messages.
     fn first_branch(&mut self, branching: &Branching) -> Vec<(End, Target)> {
         let first = self.workflow.graph.node_count();
         let ways = self.branch(branching, true);

@@ -8,7 +8,7 @@ use crate::frontend::elitea::tools::Callable;
 use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, PipelineOp};
-use crate::ir::{Action, Argument, Call, Callee, Expr, Kinds, Listing, Model, Op, Record};
+use crate::ir::{Action, Argument, Call, Callee, Expr, Kinds, Listing, Model, Op, Record, Value};
 
 impl<'a> Lowering<'a> {
     pub fn decision_call(&mut self, chooser: Chooser, block: Node<'a>, offered: &str) -> Call {
@@ -67,11 +67,9 @@ impl<'a> Lowering<'a> {
         } else {
             self.mention_all(input, Use::read("so the run fails here"));
             for name in input_names(input) {
-                given.push((
-                    name,
-                    self.variable(name)
-                        .map_or_else(|| failing(format!("`{name}` is not in `state`")), Expr::from),
-                ));
+                let value = self.variable(name).map_or(Expr::constant(Value::Unset), Expr::from);
+                let absent = failing(format!("`{name}` is not in the state"));
+                given.push((name, Expr::choose(is(Kinds::SET, value.clone()), value, absent)));
             }
         }
         let all = Expr::op(PipelineOp::Json, [Expr::record(given.clone())]);
