@@ -54,8 +54,9 @@ fn call(context: &Ctx, request: &Request, host: &Rc<RefCell<Host>>) -> rquickjs:
         if host.printed.len() + line.len() > MAX_PRINTED_BYTES {
             host.stop.get_or_insert_with(Ending::out_of_memory);
         } else {
-            host.printed += &line; }
-host.stop.is_none()
+            host.printed += &line;
+        }
+        host.stop.is_none()
     })?;
     let lack = Function::new(context.clone(), move |what: String| {
         lacking.borrow_mut().stop.get_or_insert_with(|| Ending::lacking(what));

@@ -3,12 +3,13 @@
 use indexmap::IndexSet;
 
 use crate::diagnostic::{Finding, Rule};
+use crate::frontend::code::Program;
 use crate::frontend::elitea::lowering::{Lowering, opaque};
 use crate::frontend::elitea::mapping::Purpose;
 use crate::frontend::elitea::state::BUILT_IN;
 use crate::frontend::elitea::step::{has_substitution, input_names, names};
 use crate::frontend::elitea::variables::Use;
-use crate::frontend::python::{self, Program};
+use crate::frontend::python;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Action, Argument, Call, Callee, Code, CodeForm, Expr, Language, Listing, Op, Value};

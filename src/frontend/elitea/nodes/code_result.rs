@@ -1,11 +1,11 @@
 //! Where a code node's result, or its error, goes.
 
+use crate::frontend::code::Program;
 use crate::frontend::elitea::failures::Went;
 use crate::frontend::elitea::history::Left;
 use crate::frontend::elitea::lowering::{Lowering, first_set, is};
 use crate::frontend::elitea::state::BUILT_IN;
 use crate::frontend::elitea::step::names;
-use crate::frontend::python::Program;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Expr, Kinds, NodeId, Op, Record, Statement, Value, VarId};
 
