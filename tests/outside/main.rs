@@ -9,5 +9,6 @@ mod flowise;
 pub mod runtime;
 #[path = "../suite/support.rs"]
 pub mod support;
+pub mod target;
 mod tooling;
 mod tree;

@@ -68,7 +68,7 @@ fn with_step_limit(Draft { yaml, own_limit }: Draft, context: &Context) -> Pipel
     let steps = checked
         .as_ref()
         .and_then(|checked| checked.workflows.first())
-        .map(|main| main.facts.cost(&main.workflow).steps);
+        .map(|main| main.facts.longest_stretch(&main.workflow));
     let (limit, step_limit) = match (steps.as_ref().and_then(Bound::max), own_limit) {
         (Some(most @ ..=MOST_STEPS), _) => {
             // The limit also caps a model's rounds of tool calls, so a pipeline's own is not lowered.

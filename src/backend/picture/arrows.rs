@@ -5,7 +5,7 @@ use rustc_hash::FxHashSet;
 
 use super::diagram::one_line;
 use crate::check::Analysed;
-use crate::ir::{Action, Exit, Link, NodeId, Purpose, SiteId, Workflow};
+use crate::ir::{Action, Case, Exit, ExprKind, Link, NodeId, Op, Purpose, SiteId, Workflow};
 use crate::source::Source;
 
 const LABEL_COLUMNS: usize = 32;
@@ -42,7 +42,8 @@ pub(super) fn between_sites(source: &Source, analysed: &Analysed) -> Vec<Arrow<E
     let arrow = |((from, to, is_dead), choices): (_, Vec<_>)| {
         let labels: Option<indexmap::IndexSet<_>> =
             choices.into_iter().map(|choice| Some(label(source, workflow, choice?, to))).collect();
-        let label = Vec::from_iter(labels.unwrap_or_default()).join(" / ");
+        let label =
+            Vec::from_iter(labels.into_iter().flatten().filter(|label| !label.is_empty())).join(" / ");
         let label = if is_dead { format!("never: {label}") } else { label };
         Arrow { from, to, label: one_line(label.trim_end_matches([':', ' ']), LABEL_COLUMNS), is_dead }
     };
@@ -113,7 +114,12 @@ fn label<'a>(
     (node, exit): (NodeId, Exit),
     to: Endpoint,
 ) -> &'a str {
+    // A `while` leaves by the case that its condition fails, and goes round by the default.
+    let is_while =
+        |case: &Case| case.purpose != Purpose::Route && matches!(case.when.kind, ExprKind::Op(Op::Not, _));
     match (&workflow.graph[node].action, exit) {
+        (Action::Branch(cases), Exit::Case(index)) if is_while(&cases[index as usize]) => "done",
+        (Action::Branch(cases), Exit::Next) if cases.iter().all(|case| case.purpose != Purpose::Route) => "",
         (Action::Branch(cases), Exit::Case(index)) => {
             let case = &cases[index as usize];
             // A route that is named for its target says more by its condition.

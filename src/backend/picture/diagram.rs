@@ -6,7 +6,7 @@ use super::arrows::{self, Arrow, Endpoint};
 use crate::analysis::{Loop, Verdict};
 use crate::check::Analysed;
 use crate::diagnostic::{Finding, Severity, words};
-use crate::ir::{Action, Callee, NodeId, SiteId, Workflow};
+use crate::ir::{Action, Callee, NodeId, Site, SiteId, Workflow};
 use crate::source::Source;
 
 /// How many columns of text a shape holds; a Chinese character takes two.
@@ -101,7 +101,7 @@ impl Diagram {
             arrows: Vec::new(),
         };
         let start = diagram.add_terminal("start", None);
-        let shape_of = diagram.add_sites(analysed);
+        let shape_of = diagram.add_sites(source, analysed);
         for each in &analysed.facts.loops {
             let site = site_at(workflow, each);
             if let Some(shape) = site.and_then(|site| shape_of[site.index()]) {
@@ -137,7 +137,11 @@ impl Diagram {
     }
 
     /// Gives the shape of each site that has a node.
-    fn add_sites(&mut self, Analysed { workflow, facts }: &Analysed) -> Vec<Option<ShapeId>> {
+    fn add_sites(
+        &mut self,
+        source: &Source,
+        Analysed { workflow, facts }: &Analysed,
+    ) -> Vec<Option<ShapeId>> {
         let graph = &workflow.graph;
         let containers =
             |node: NodeId| std::iter::successors(graph[node].parent, |&parent| graph[parent].parent);
@@ -151,7 +155,7 @@ impl Diagram {
             let written = &workflow.sites[site.index()];
             let id = *shape_of[site.index()].get_or_insert_with(|| {
                 let mut shape = Shape {
-                    title: one_line(written.name(), COLUMNS),
+                    title: one_line(title(source, written), COLUMNS),
                     never_runs: true,
                     parent,
                     ..Shape::default()
@@ -197,6 +201,12 @@ impl Diagram {
     }
 }
 
+/// A statement has no name, so it goes by its first line.
+fn title<'a>(source: &'a Source, site: &'a Site) -> &'a str {
+    let first_line = || source.slice(site.extent).split(['\n', '\r']).next().unwrap_or("");
+    if site.has_id { site.name() } else { first_line().trim_end().trim_end_matches('{') }
+}
+
 fn describe(shape: &mut Shape, action: &Action) {
     match action {
         Action::Branch(cases)
@@ -205,17 +215,19 @@ fn describe(shape: &mut Shape, action: &Action) {
             shape.role = Role::Branch;
         }
         Action::Call(call) => {
+            let is_named = |word| shape.text().any(|line| line.contains(word));
             let callee = match &call.callee {
-                Callee::Model(_) => "a model",
-                Callee::Http => "HTTP",
-                Callee::Person => "a person",
+                Callee::Model(_) if !is_named("llm") => "a model",
+                Callee::Http if !is_named("http") => "HTTP",
+                Callee::Person if !is_named("ask") => "a person",
+                Callee::Model(_) | Callee::Http | Callee::Person => "",
                 Callee::Code(_) => return,
                 named => named.label(),
             };
-            shape.role = Role::Call;
-            if !shape.text().any(|line| line.contains(callee)) {
+            if !is_named(callee) {
                 shape.add_line(Tone::Detail, &format!("calls {callee}"));
             }
+            shape.role = Role::Call;
         }
         _ => {}
     }

@@ -10,7 +10,8 @@ use crate::ir::Kinds;
 
 pub(super) struct Grouping<'a> {
     plan: &'a mut Plan,
-    /// The variables that routers test. Each is set apart from code that can fail, so that its bound can be proved.
+    /// The variables that are set apart from code that can fail: those that routers test, so that their
+    /// bounds can be proved, and the answer, which is shown only if its node goes straight to `END`.
     guards: FxHashSet<SlotId>,
     /// Holds a copy of the texts that a code node reads.
     kept: Option<SlotId>,
@@ -22,7 +23,13 @@ pub(super) fn into_nodes(plan: &mut Plan, order: &[StepId], arrivals: &[usize]) 
         .steps
         .iter()
         .flat_map(|step| if let Step::Route { cases, .. } = step { &cases[..] } else { &[] });
-    let guards = conditions.flat_map(|(condition, _)| &condition.reads).copied().collect();
+    let last = plan.steps.iter().filter_map(|step| match step {
+        Step::Assign(assignment) if matches!(plan.steps[assignment.next], Step::End) => {
+            Some(&assignment.target)
+        }
+        _ => None,
+    });
+    let guards = conditions.flat_map(|(condition, _)| &condition.reads).chain(last).copied().collect();
     let mut grouping = Grouping { plan, guards, kept: None };
     for &id in order {
         let Step::Assign(first) = grouping.plan.steps[id].clone() else { continue };
@@ -50,7 +57,8 @@ impl Grouping<'_> {
     fn modifier(&mut self, assignment: &Assignment) -> Option<StepId> {
         let (template, name) = (self.template(assignment)?, self.plan.name(assignment.target));
         let fields = nodes::modifier(&template, &self.plan.names_of(&assignment.value.reads), &[name]);
-        Some(self.plan.add_node(format!("set_{name}"), fields, assignment.next))
+        let verb = if assignment.value.reads.contains(&assignment.target) { "update" } else { "set" };
+        Some(self.plan.add_node(format!("{verb}_{name}"), fields, assignment.next))
     }
 
     /// Takes out of the plan the assignments that can share a code node with `first`.

@@ -1,7 +1,7 @@
 //! The two ends of a pipeline: its parameters, verified first, and its answer.
 
 use super::lower::Lowering;
-use super::plan::{Formula, Origin, StepId};
+use super::plan::{Formula, Origin, SlotId, StepId};
 use super::python::conformed;
 use super::variables::parameter;
 use crate::backend::elitea::names::Names;
@@ -95,7 +95,7 @@ impl Lowering<'_> {
     }
 
     /// The platform shows a list of texts run together, so any result but text is shown as JSON.
-    pub fn answer(&mut self) -> StepId {
+    pub fn answer(&mut self, answer: SlotId) -> StepId {
         let ExprKind::Var(result) = self.analysed.workflow.output.kind else { return self.end };
         let Some(&result) = self.slots.get(&result) else { return self.end };
         let mut text = self.reading(result);
@@ -107,7 +107,6 @@ impl Lowering<'_> {
                 ..text
             };
         }
-        let answer = self.plan.add_slot("answer", Kinds::NONE);
         self.assign(answer, text, self.end)
     }
 }

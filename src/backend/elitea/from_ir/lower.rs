@@ -63,12 +63,13 @@ pub(super) fn lower(analysed: &Analysed) -> (Plan, Vec<Finding>) {
     workflow.graph.node_weights().for_each(|node| node.action.for_each_expr(&mut note_reads));
     note_reads(&workflow.output);
     lowering.plan.entry = lowering.parameters(workflow.entry.index());
+    let answer = lowering.plan.add_slot("answer", Kinds::STR);
     // A for-each comes before its body, which needs its `Items`.
     for node in workflow.graph.node_indices().filter(|&node| facts.is_live(node)) {
         lowering.node = node;
         lowering.plan.steps[node.index()] = Step::Jump(lowering.action(&workflow.graph[node].action));
     }
-    lowering.plan.steps[lowering.finish] = Step::Jump(lowering.answer());
+    lowering.plan.steps[lowering.finish] = Step::Jump(lowering.answer(answer));
     (lowering.plan, lowering.findings)
 }
 

@@ -16,7 +16,7 @@ use indexmap::IndexSet;
 use super::{Draft, nodes, yaml};
 use crate::check::Analysed;
 use crate::diagnostic::{Finding, Severity};
-use crate::ir::{Record, Value};
+use crate::ir::{Callee, Record, Value, Workflow};
 use plan::{Plan, Step, StepId};
 
 /// Gives none where one of the findings is an error.
@@ -35,7 +35,24 @@ pub(super) fn draft(analysed: &Analysed, findings: &mut Vec<Finding>) -> Option<
     }
     let mut order = survey(&mut plan).0;
     order.sort_by_key(|&id| matches!(&plan.steps[id], Step::Node { hint, .. } if hint == lower::STOP));
-    Some(Draft { yaml: yaml::document(&document(plan, &order)), own_limit: None })
+    let mut document = document(plan, &order);
+    let toolkits = toolkits(&analysed.workflow);
+    if !toolkits.is_empty() {
+        document.shift_insert(0, "toolkits".into(), toolkits.into());
+    }
+    Some(Draft { yaml: yaml::document(&document), own_limit: None })
+}
+
+/// The toolkits to attach, each taken to be named for its type, so that a tool is not held against
+/// its namesake in another of ELITEA's toolkits.
+fn toolkits(workflow: &Workflow) -> Vec<Value> {
+    let calls = workflow.graph.node_weights().filter_map(|node| node.action.as_call());
+    let names =
+        calls.filter_map(
+            |call| if let Callee::Tool(tool) = &call.callee { tool.toolkit.as_deref() } else { None },
+        );
+    let entry = |name: &str| Value::record([("toolkit", name.into()), ("type", name.to_lowercase().into())]);
+    IndexSet::<_>::from_iter(names).into_iter().map(entry).collect()
 }
 
 /// Takes the jumps out. Gives the steps that can be reached in reading order, and the number of ways into each.

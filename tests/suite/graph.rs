@@ -1,0 +1,77 @@
+//! `wfc graph`: what each format shows, and that users' text stays text in it.
+
+use crate::support::{Folder, assert_snapshot};
+
+const PROGRAM: &str = r#"tool wiki.write(text: str) -> str
+
+workflow main(topics: list[str]) -> list[str] {
+  return for topic in topics max 20 {
+    var tries = 0
+    while tries < 3 {
+      let draft = llm("Write on {{ topic }}")
+      if tries > 5 {
+        fail "too many"
+      }
+      tries += 1
+    }
+    yield wiki.write(text: topic)
+  }
+}
+"#;
+
+fn picture(name: &str, text: &str, format: &str) -> String {
+    let output = Folder::with(&[(name, text)]).wfc(&["graph", name, "--format", format]);
+    assert_eq!(output.status, 0, "{output:#?}");
+    output.stdout
+}
+
+#[test]
+fn each_format_shows_bounds_bodies_calls_and_dead_routes() {
+    for format in ["svg", "mermaid", "dot"] {
+        let picture = picture("main.wf", PROGRAM, format);
+        for part in [
+            "at most 20 rounds",
+            "at most 3 rounds",
+            "wiki.write",
+            "never: tries",
+            "warning: unreachable-route",
+        ] {
+            assert!(picture.contains(part), "no `{part}` in\n{picture}");
+        }
+    }
+    assert_snapshot("graph-mermaid", PROGRAM, &picture("main.wf", PROGRAM, "mermaid"));
+}
+
+#[test]
+fn the_same_file_gives_the_same_picture() {
+    let first = picture("main.wf", PROGRAM, "svg");
+    assert!((0..5).all(|_| picture("main.wf", PROGRAM, "svg") == first));
+}
+
+#[test]
+fn a_hostile_id_stays_text() {
+    let pipeline = r#"
+entry_point: &id "a<b>&lt;\"]--> x[\\N\e[2J%%{i}\n`y`"
+nodes:
+  - {id: *id, type: router, condition: "{% if input %}END{% endif %}", input: [input], routes: [END], default_output: *id}
+"#;
+    let shown = |format| picture("pipeline.yaml", pipeline, format);
+    assert!(
+        shown("svg").contains(r#">a&lt;b&gt;&amp;lt;"]--&gt; x[\N[2J%%{i} `y`</text>"#),
+        "{}",
+        shown("svg")
+    );
+    assert!(shown("dot").contains(r#"label="a<b>&amp;lt;\"]--> x[\\N[2J%%{i} `y`\n"#), "{}", shown("dot"));
+    let escaped =
+        "a#60;b#62;#38;lt#59;#34;#93;#45;#45;#62; x#91;#92;N#91;2J#37;#37;#123;i#125; #96;y#96;<br>";
+    assert!(shown("mermaid").contains(escaped), "{}", shown("mermaid"));
+}
+
+#[test]
+fn the_output_is_never_the_input() {
+    let folder = Folder::with(&[("main.wf", PROGRAM)]);
+    for command in ["graph", "compile"] {
+        assert_eq!(folder.wfc(&[command, "main.wf", "-o", "./main.wf"]).status, 2);
+        assert_eq!(folder.read("main.wf"), PROGRAM);
+    }
+}
