@@ -1,6 +1,6 @@
 //! `wfc fmt`
 
-use super::{check, compiled, formatted};
+use super::{formatted, lowered};
 use crate::support::{Folder, Output, assert_snapshot};
 
 pub const MESSY: &str = r#"
@@ -53,7 +53,7 @@ fn there_is_one_style() {
     let tidy = formatted(MESSY);
     assert_snapshot("wf-format", MESSY.trim_start(), &tidy);
     assert_eq!(formatted(&tidy), tidy);
-    assert_eq!(compiled(&check(&tidy).1), compiled(&check(MESSY).1));
+    assert_eq!(lowered(&tidy), lowered(MESSY));
 }
 
 #[test]

@@ -5,7 +5,7 @@ use wfc::check::Options;
 use wfc::frontend::{Context, wf};
 use wfc::source::Source;
 
-use super::{compiled, examples, formatted, rounds};
+use super::{examples, formatted, lowered, rounds};
 use crate::support;
 
 const PIECES: &[&str] = &[
@@ -132,7 +132,7 @@ fn hold(text: &str) {
     assert!(!checked.workflows.is_empty() || !checked.findings.is_empty(), "it is refused without a word");
     if let Ok(tidy) = wf::format(&Source::new("fuzz.wf", text)) {
         assert_eq!(formatted(&tidy), tidy);
-        assert_eq!(compiled(&support::check("fuzz.wf", &tidy, &options).1), compiled(&checked), "as\n{tidy}");
+        assert_eq!(lowered(&tidy), lowered(text), "as\n{tidy}");
     }
 }
 

@@ -16,7 +16,8 @@ mod types;
 use serde_json::{Value as Json, json};
 use wfc::check::{Checked, Options};
 use wfc::diagnostic::Severity;
-use wfc::ir::Value;
+use wfc::frontend::Context;
+use wfc::ir::{Node, NodeId, Value, Workflow};
 use wfc::runtime::{run_scripted, sandbox};
 use wfc::source::Source;
 
@@ -41,6 +42,10 @@ fn errors(checked: &Checked) -> Vec<&str> {
 fn try_run(program: &str, inputs: &Json, replies: &Json) -> Result<Json, String> {
     let (_, checked) = check(program);
     assert_eq!(errors(&checked), [""; 0], "in\n{program}");
+    run_checked(&checked, inputs, replies)
+}
+
+fn run_checked(checked: &Checked, inputs: &Json, replies: &Json) -> Result<Json, String> {
     let machine = wfc::backend::machine::compile(&checked.workflows[0]);
     let [inputs, replies] = [inputs, replies].map(|json| Value::from_json(&json.to_string()).unwrap());
     let sandbox = sandbox::Options { executable: Some(support::BINARY.into()), python: None };
@@ -71,9 +76,19 @@ fn formatted(program: &str) -> String {
     wfc::frontend::wf::format(&source).unwrap_or_else(|errors| panic!("{errors:#?} in\n{program}"))
 }
 
-/// What each workflow of a file compiles to.
-fn compiled(checked: &Checked) -> Vec<String> {
-    checked.workflows.iter().map(|analysed| wfc::backend::machine::compile(analysed).to_json()).collect()
+/// The IR of each workflow of a file, but for its places and the names of its routes, which quote the text.
+fn lowered(program: &str) -> Vec<Json> {
+    let document = wfc::frontend::wf::read(&Source::new("test.wf", program), &Context::default()).unwrap();
+    let describe = |workflow: &Workflow| {
+        let node =
+            |node: &Node| json!([node.action, node.parent.map(NodeId::index), node.is_step, node.error]);
+        let nodes: Vec<_> = workflow.graph.node_weights().map(node).collect();
+        let edges = workflow.graph.raw_edges().iter();
+        let edges: Vec<_> =
+            edges.map(|edge| (edge.source().index(), edge.weight.exit, edge.target().index())).collect();
+        json!([workflow.variables, nodes, edges])
+    };
+    document.workflows.iter().map(describe).collect()
 }
 
 /// How many rounds a seeded test takes: `WFC_ROUNDS`, or else a quick default.

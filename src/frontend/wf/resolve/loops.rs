@@ -81,14 +81,8 @@ impl<'a> Resolver<'a> {
             (None, None) => (Some(DEFAULT_REPEATS), Some(DEFAULT_REPEAT_MILLISECONDS)),
             given => given,
         };
-        self.body.steps.push(Step::Repeat(Cycle {
-            exit,
-            max,
-            within,
-            header_end: written.clauses.end,
-            body,
-            otherwise,
-        }));
+        let header_end = written.clauses.end;
+        self.body.steps.push(Step::Repeat(Cycle { exit, max, within, header_end, body, otherwise }));
     }
 
     pub(super) fn while_loop(&mut self, written: &'a ast::Loop<'a>) {
@@ -103,14 +97,8 @@ impl<'a> Resolver<'a> {
         let can_meet_limit =
             (max.is_some() || within.is_some()) && (!self.body.has_ended || jumps.has_continue);
         let otherwise = self.loop_else(written, can_meet_limit, jumps.has_break || is_live && !is_forever);
-        self.body.steps.push(Step::While(Cycle {
-            exit,
-            max,
-            within,
-            header_end: written.clauses.end,
-            body,
-            otherwise,
-        }));
+        let header_end = written.clauses.end;
+        self.body.steps.push(Step::While(Cycle { exit, max, within, header_end, body, otherwise }));
     }
 
     pub(super) fn retry_loop(&mut self, written: &'a ast::Loop<'a>) {

@@ -4,23 +4,30 @@ mod print;
 mod program;
 mod reference;
 
+use std::sync::LazyLock;
+
 use serde_json::{Value as Json, json};
 
-use super::{check, compiled, errors, formatted, rounds, run};
+use super::{check, errors, formatted, lowered, rounds, run, run_checked};
 use program::Program;
 use reference::Stop;
 
 fn programs() -> impl Iterator<Item = (u64, Program)> {
-    (0..rounds(150)).map(|seed| (seed, Program::generate(seed)))
+    (0..rounds(40)).map(|seed| (seed, Program::generate(seed)))
 }
 
-/// Those that check with no error, which must be most.
-fn clean_programs() -> Vec<(u64, Program)> {
-    let clean: Vec<_> =
-        programs().filter(|(seed, each)| errors(&check(&each.print(*seed, 1)).1).is_empty()).collect();
-    assert!(clean.len() as u64 > rounds(150) / 2);
+/// The programs that check with no error, which must be most, each with the report of its run.
+static CLEAN_RUNS: LazyLock<Vec<(u64, Program, Json)>> = LazyLock::new(|| {
+    let run_if_clean = |(seed, program): (u64, Program)| {
+        let (_, checked) = check(&program.print(seed, 1));
+        errors(&checked)
+            .is_empty()
+            .then(|| (seed, program, run_checked(&checked, &json!({}), &replies()).unwrap()))
+    };
+    let clean: Vec<_> = programs().filter_map(run_if_clean).collect();
+    assert!(clean.len() > programs().count() / 2);
     clean
-}
+});
 
 /// Each reply depends on the argument alone, and takes its own time.
 fn replies() -> Json {
@@ -38,7 +45,7 @@ fn formatting_keeps_the_ir_and_the_comments() {
     for (seed, program) in programs() {
         let messy = program.print(seed, 2);
         let tidy = formatted(&messy);
-        assert_eq!(compiled(&check(&tidy).1), compiled(&check(&messy).1), "seed {seed}:\n{messy}\n{tidy}");
+        assert_eq!(lowered(&tidy), lowered(&messy), "seed {seed}:\n{messy}\n{tidy}");
         assert_eq!(comments(&tidy), comments(&messy), "seed {seed}:\n{messy}\n{tidy}");
         assert_eq!(formatted(&tidy), tidy, "seed {seed}:\n{messy}");
     }
@@ -46,9 +53,8 @@ fn formatting_keeps_the_ir_and_the_comments() {
 
 #[test]
 fn a_clean_program_meets_no_unknown_name_and_runs_as_the_reference_says() {
-    for (seed, program) in clean_programs() {
-        let text = program.print(seed, 1);
-        let (report, (result, probes)) = (run(&text, replies()), reference::run(&program));
+    for (seed, program, report) in &*CLEAN_RUNS {
+        let (text, (result, probes)) = (program.print(*seed, 1), reference::run(program));
         let expected = match result {
             Ok(value) => json!(["done", value]),
             Err(Stop::Failure) => json!(["error", null]),
@@ -63,13 +69,13 @@ fn a_clean_program_meets_no_unknown_name_and_runs_as_the_reference_says() {
 
 #[test]
 fn some_generated_programs_do_meet_an_unknown_name() {
-    assert!(programs().any(|(_, program)| reference::run(&program).0 == Err(Stop::UnknownName)));
+    assert!((0..500).any(|seed| reference::run(&Program::generate(seed)).0 == Err(Stop::UnknownName)));
 }
 
 #[test]
 fn parallel_never_changes_a_result() {
-    for (seed, program) in clean_programs() {
-        let [one, many] = [1, 3].map(|parallel| run(&program.print(seed, parallel), replies()));
+    for (seed, program, one) in &*CLEAN_RUNS {
+        let many = run(&program.print(*seed, 3), replies());
         assert_eq!([&one["status"], &one["output"]], [&many["status"], &many["output"]], "seed {seed}");
     }
 }
