@@ -62,8 +62,6 @@ pub(super) struct Temporaries {
     pub aside: VarId,
     /// A list of messages, such as an llm node sends.
     pub prompt: VarId,
-    /// The state from before the node.
-    pub saved: VarId,
     /// What a hitl node is asking, while it waits.
     pub question: VarId,
     /// Whether `messages` holds plain dicts, on which the platform crashes.
@@ -104,8 +102,8 @@ impl<'a> Lowering<'a> {
             root.entry("entry_point").or(root.entry("nodes")).map_or(root.span(), |(key, _)| key.span());
         let mut workflow =
             Workflow::new(if pipeline.name.is_empty() { "pipeline" } else { pipeline.name }, span);
-        let [reply, error, value, aside, prompt, saved, question, is_plain] =
-            ["reply", "error", "value", "aside", "prompt", "saved", "question", "is_plain"]
+        let [reply, error, value, aside, prompt, question, is_plain] =
+            ["reply", "error", "value", "aside", "prompt", "question", "is_plain"]
                 .map(|name| workflow.add_temporary(name));
         Self {
             source,
@@ -114,7 +112,7 @@ impl<'a> Lowering<'a> {
             workflow,
             findings: Vec::new(),
             state: State::default(),
-            temporaries: Temporaries { reply, error, value, aside, prompt, saved, question, is_plain },
+            temporaries: Temporaries { reply, error, value, aside, prompt, question, is_plain },
             steps: Vec::new(),
             by_id: FxHashMap::default(),
             current: None,

@@ -129,7 +129,13 @@ impl<'a> Lowering<'a> {
     }
 
     fn interrupt(&mut self) {
-        self.ask(RESUME, Expr::constant("The run is paused. Type anything to go on."), |_| {});
+        // Whatever is typed between a printer and the next node is scripted under the printer.
+        let printer = self.current.map(|_| self.step()).filter(|step| step.kind == StepKind::Printer);
+        self.ask(
+            printer.map_or(RESUME, |step| step.id),
+            Expr::constant("The run is paused. Type anything to go on."),
+            |_| {},
+        );
         let statements = self.take_users_text();
         self.assign(statements);
     }

@@ -173,7 +173,6 @@ impl<'a> Lowering<'a> {
             return self.drop_step();
         }
         self.check_shapes();
-        self.save_for_branch();
         if self.lower_node() && self.step().kind.is_ordinary() {
             self.leave();
         }

@@ -11,7 +11,7 @@ use crate::diagnostic::Rule;
 use crate::frontend::jinja::{self, Outcome};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::{Chooser, END, PipelineOp, Routes};
-use crate::ir::{Action, Call, Case, Exit, Expr, Kinds, NodeId, Op, Statement};
+use crate::ir::{Action, Call, Case, Exit, Expr, Kinds, Op, Statement};
 use crate::source::Span;
 
 /// Only this much of a decision's name is searched for the ids of other nodes.
@@ -42,7 +42,7 @@ impl<'a> Lowering<'a> {
         let text = self.template(template, block, input, sight);
         branching.outcomes = jinja::outcomes(&text);
         self.check_routes(&branching, template);
-        let ways = self.first_branch(&branching);
+        let ways = self.branch(&branching, true);
         let reads_answer = chooser == Chooser::InlineCondition && has_input(input, "input");
         self.depart(ways, reads_answer.then_some(&branching));
     }
@@ -64,7 +64,7 @@ impl<'a> Lowering<'a> {
         branching.outcomes =
             vec![Outcome { when: None, text: Expr::op(PipelineOp::Said, [self.temporaries.reply.into()]) }];
         self.check_routes(&branching, branching.list);
-        let ways = self.first_branch(&branching);
+        let ways = self.branch(&branching, true);
         self.depart(ways, (chooser == Chooser::InlineDecision).then_some(&branching));
     }
 
@@ -90,31 +90,6 @@ impl<'a> Lowering<'a> {
         };
         let routes = Routes { chooser, listed, offered, default: default.str().unwrap_or(END).into() };
         Branching { routes, key, list, default, call: None, outcomes: Vec::new() }
-    }
-
-    /// Keeps the state from before a node that has an inline branch.
-    pub fn save_for_branch(&mut self) {
-        let is_inline = self.step().way_out().is_some_and(|(_, way)| way.is_map());
-        if is_inline && self.step().kind.is_ordinary() && self.may_copy(self.state.declarations.len()) {
-            let names = self.state.declared().filter(|name| *name != "messages");
-            let all = names.filter_map(|name| Some((name, self.state.known(name)?.into())));
-            self.then(Action::set(self.temporaries.saved, Expr::record(all)));
-        }
-    }
-
-    /// An inline branch is a part of its node, so where it fails the node's writes are lost,
-    /// but for its messages.
-    fn first_branch(&mut self, branching: &Branching) -> Vec<(End, Target)> {
-        let first = self.workflow.graph.node_count();
-        let ways = self.branch(branching, true);
-        if self.step().kind.is_ordinary() {
-            let added = (first..self.workflow.graph.node_count()).map(NodeId::new);
-            self.ends = added.map(|node| self.failure_of(node).assumed_away()).collect();
-            self.assign(vec![Statement::Spread(self.temporaries.saved.into())]);
-            self.then(Action::Fail(self.temporaries.error.into()));
-            self.ends.clear();
-        }
-        ways
     }
 
     /// Adds the branch, and gives its ways out. Only where `is_judged` may a case be called dead.

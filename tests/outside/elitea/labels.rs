@@ -43,7 +43,7 @@ fn the_labelled_faults_are_found() {
     let labels: Vec<_> =
         rows("faults.tsv", "elitea").into_iter().filter(|label| label[4] != "harmless").collect();
     let missed: Vec<_> = labels.iter().filter(|label| !is_found(label)).collect();
-    assert_eq!((labels.len(), missed.len()), (87, 0), "{missed:#?}");
+    assert_eq!((labels.len(), missed.len()), (89, 0), "{missed:#?}");
 }
 
 #[test]
