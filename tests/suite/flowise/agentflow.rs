@@ -279,3 +279,11 @@ fn misspelt_keys_and_kinds() {
     after_start("endAgentflow", json!({})).finds(&["error invalid-node in a"]);
     after_start("discordAgentflow", json!({})).finds(&["note unknown-node-type in a"]);
 }
+
+#[test]
+fn an_agent_with_tools_has_no_bound() {
+    let agent = || flow().node("a", "agentAgentflow", json!({"agentModel": "chatOpenAI"})).edges("start > a");
+    assert_eq!(agent().cost()["model_calls"]["max"], 1);
+    let with_tools = agent().input("agentTools", json!([{"agentSelectedTool": "calculator"}]));
+    assert_eq!(with_tools.cost()["model_calls"]["formula"], "unbounded");
+}

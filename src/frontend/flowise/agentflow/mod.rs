@@ -53,6 +53,7 @@ pub fn lower(builder: &mut Builder) {
     workflow.output = Expr::op(Op::FirstSet, [reply.into(), Expr::constant(" ")]);
     workflow.habits.step_limit = Some(STEP_LIMIT);
     workflow.habits.steps_count_per_item = true;
+    workflow.habits.turns_are_unlimited = true;
     workflow.habits.steps_restart_after_pause = true;
 }
 

@@ -49,6 +49,7 @@ pub fn lower(builder: &mut Builder) {
     share_steps(builder, &graph, &chains);
     builder.workflow.output = state.reply.into();
     builder.workflow.habits.step_limit = Some(STEP_LIMIT);
+    builder.workflow.habits.turns_are_unlimited = true;
 }
 
 fn connect(builder: &mut Builder, graph: &Graph, links: Vec<Link>, chains: &[Option<Chain>]) {
