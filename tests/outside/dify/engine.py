@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any
 
 yaml: Any = importlib.import_module("yaml")
+dsl: Any = importlib.import_module("graphon.dsl.errors")
 sys.path.insert(0, sys.argv[1])
 oracle: Any = importlib.import_module("dify_oracle")
 
@@ -46,7 +47,7 @@ class Script:
         self.random = random.Random(seed)
         self.may_fail = seed > 0
         tested = [text for text in compared_values(graph) if "{{" not in text]
-        self.texts = [*tested, "some text", "it's \"两\"\nlines"] + ([""] if seed else [])
+        self.texts = [*tested, "some text", 'it\'s "两"\nlines'] + ([""] if seed else [])
         self.numbers = [int(text) for text in tested if text.isdigit()] + [0, 1, 7]
 
     def value(self, kind: str) -> Any:
@@ -104,8 +105,10 @@ def run(path: str, text: str, document: Json, seed: int) -> Json:
     result = {"file": path, "seed": seed, "inputs": inputs, "replies": replies}
     try:
         last, order = oracle.run(text, inputs, answer)
-    except Exception as error:
-        return result | {"status": "refused" if type(error).__name__ == "DslError" else "error", "error": str(error)}
+    except dsl.DslError as error:
+        return result | {"status": "refused", "error": str(error)}
+    except RuntimeError as error:
+        return result | {"status": "error", "error": str(error)}
     if "Aborted" in type(last).__name__:
         return result | {"status": "step-limit"}
     # The oracle names every failure's class `Mock`.

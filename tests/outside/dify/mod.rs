@@ -1,1 +1,6 @@
-//! dify
+//! Dify: the corpus, and runs beside the real engine.
+
+mod findings;
+#[path = "../../suite/dify/generator.rs"]
+mod generator;
+mod runs;

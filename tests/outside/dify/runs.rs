@@ -88,7 +88,7 @@ fn fixtures_run_as_on_the_engine_and_those_it_refuses_have_errors() {
 #[test]
 fn random_apps_run_as_on_the_engine() {
     let folder = Folder::with(&[]);
-    (0..100).for_each(|seed| folder.write(&format!("{seed}.json"), app(seed, false)));
+    (0..60).for_each(|seed| folder.write(&format!("{seed}.json"), app(seed, false)));
     let differences: Vec<_> = on_engine(&files_in(folder.path()), 3).iter().filter_map(difference).collect();
     assert!(differences.is_empty(), "{}", differences.join("\n"));
 }

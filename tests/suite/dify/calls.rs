@@ -134,7 +134,7 @@ fn a_secret_reaches_no_report() {
 
 #[test]
 fn a_person_answers_with_an_action_or_with_the_form() {
-    let node = "type: human-input, form_content: Send it?, inputs: [{output_variable_name: note}], user_actions: [{id: send}]";
+    let node = "type: human-input, form_content: 'Send it?', inputs: [{output_variable_name: note}], user_actions: [{id: send}]";
     assert_eq!(adapted(node, json!("send")), Ok(json!({"note": "", "__action_id": "send"})));
     assert_eq!(adapted(node, json!(r#"{"__action_id": "send", "note": "ok"}"#)).unwrap()["note"], "ok");
     assert!(adapted(node, json!("sned")).unwrap_err().contains("`send`"));

@@ -4,9 +4,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::call::{self, Calling};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
+use crate::frontend::code::{Main, Program, ResultKey, Shape};
 use crate::frontend::dify::fixes;
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
-use crate::frontend::python::{Main, Program, ResultKey, Shape};
 use crate::frontend::tree::Node;
 use crate::frontend::{javascript, python};
 use crate::ir::op::canvas::CanvasOp;
@@ -77,7 +77,7 @@ fn check<'a>(
             check_result(builder, main, &program.result, declared);
         }
     }
-    builder.findings.len() == before
+    builder.findings[before..].iter().all(|finding| finding.severity == Severity::Note)
 }
 
 fn check_parameters(builder: &mut Builder, language: Language, main: &Main, given: &[Node]) {
@@ -145,6 +145,16 @@ fn check_result<'a>(builder: &mut Builder<'a>, main: &Main, result: &Shape, decl
                 });
             }
         }
+    }
+    let on_some_paths =
+        result.keys.iter().find(|key| !key.is_certain && names.contains(key.name.text.as_str()));
+    if let Some(key) = on_some_paths.filter(|_| extras.is_empty() && !result.is_open) {
+        let message = format!(
+            "`main` does not return `{}` on every path, and the node fails where it does not",
+            key.name.text
+        );
+        let finding = Finding::new(Rule::LostOutput, key.name.span, message).severity(Severity::Note);
+        builder.report(finding.help("end every path with a `return` of all the outputs"));
     }
     for key in extras {
         // A key that only some `return` has is mostly the author's own way to fail.
