@@ -11,6 +11,7 @@ fn what_cannot_fit_is_an_error() {
 type Review = {score: float, notes: str?}
 type Tree = {children: list[Tree]}  # expect: type-mismatch
 tool t(kind: Kind, n: int = "one")  # expect: type-mismatch
+tool u(a: any = range(9), r: list[Review] = [{score: -1}])  # expect: type-mismatch
 workflow main(n: int, s: str, r: Review, xs: list[str]) {
   let a: str = n  # expect: type-mismatch
   let b: int = n / 2  # expect: type-mismatch

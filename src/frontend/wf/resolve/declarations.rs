@@ -9,7 +9,7 @@ use super::{Resolver, Wanted, mismatch, syntax};
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::index::SymbolKind;
 use crate::frontend::wf::ast::{self, Declaration, DeclarationKind, File, Key, Name};
-use crate::ir::{Evaluator, Parameter, Signature, Tool, Type, Value};
+use crate::ir::{Evaluator, ExprKind, Op, Parameter, Signature, Tool, Type, Value};
 use crate::source::Span;
 
 pub const BUILT_IN: [&str; 3] = ["llm", "http", "ask"];
@@ -137,14 +137,20 @@ impl<'a> Resolver<'a> {
 
     fn default(&mut self, written: &'a ast::Expr<'a>, wanted: Wanted) -> Value {
         let reported = self.findings.len();
-        let value = Evaluator::new(&[], 0).eval(&self.check(written, wanted).expr);
-        value.unwrap_or_else(|why| {
-            if self.findings.len() == reported {
-                let message = format!("{} cannot be worked out: {why}", wanted.place);
-                self.findings.push(mismatch(written.span, message, "write a literal"));
-            }
-            Value::Null
-        })
+        let value = self.check(written, wanted).expr;
+        let mut is_literal = true;
+        value.walk(&mut |part| {
+            is_literal &= matches!(
+                part.kind,
+                ExprKind::Const(_) | ExprKind::List(_) | ExprKind::Record(_) | ExprKind::Op(Op::Admit(_), _)
+            );
+        });
+        let literal = is_literal.then(|| Evaluator::new(&[], 0).eval(&value).ok()).flatten();
+        if literal.is_none() && self.findings.len() == reported {
+            let message = format!("{} must be a literal of type `{}`", wanted.place, wanted.ty);
+            self.findings.push(mismatch(written.span, message, "write the value itself"));
+        }
+        literal.unwrap_or(Value::Null)
     }
 
     pub(super) fn refuse_repeats<'k>(&mut self, noun: &str, keys: impl Iterator<Item = &'k Key>) {
