@@ -3,11 +3,11 @@
 use crate::frontend::code::Program;
 use crate::frontend::elitea::failures::Went;
 use crate::frontend::elitea::history::Left;
-use crate::frontend::elitea::lowering::{Lowering, first_set, is};
+use crate::frontend::elitea::lowering::{End, Lowering, first_set, is};
 use crate::frontend::elitea::state::BUILT_IN;
 use crate::frontend::elitea::step::names;
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::{Expr, Kinds, NodeId, Op, Record, Statement, Value, VarId};
+use crate::ir::{Action, Case, Exit, Expr, Kinds, NodeId, Op, Record, Statement, Value, VarId};
 
 pub(super) const NO_RESULT: &str = "Execution result is missing";
 
@@ -16,35 +16,37 @@ const SANDBOX: &str = "pyodide_sandbox";
 
 impl Lowering<'_> {
     pub(super) fn store_code_result(&mut self, called: NodeId, program: &Program) {
-        let (reply, fields) = (self.temporaries.reply, self.temporaries.value);
-        let is_structured = self.is_structured();
+        let reply = self.temporaries.reply;
+        let mut statements = Vec::new();
+        if self.is_structured() && program.result.kinds == Kinds::RECORD {
+            // Only a scripted reply can be anything but a dict, so the analysis is spared that way.
+            let branch =
+                self.then(Action::Branch(vec![Case::internal(is(Kinds::SET.without(Kinds::RECORD), reply))]));
+            self.ends = vec![End::new(branch, Exit::Case(0)).assumed_away()];
+            self.store_any_result(program);
+            self.store(&mut statements, program, reply.into(), Some(reply));
+            self.detour([End::new(branch, Exit::Next)], statements);
+        } else {
+            self.store_any_result(program);
+        }
+        self.store_code_error(called);
+    }
+
+    fn store_any_result(&mut self, program: &Program) {
+        let reply = self.temporaries.reply;
+        let fields = self.is_structured().then_some(self.temporaries.value);
         let mut statements =
             Vec::from_iter(program.result.kinds.meets(Kinds::FLOAT).then(|| without_point(reply)));
-        if is_structured {
-            let converted = Expr::op(PipelineOp::CodeFields, [reply.into()]);
-            statements.push(Statement::Set(
-                fields,
-                Expr::choose(is(Kinds::RECORD, reply), reply.into(), converted),
-            ));
-        }
-        statements.extend(self.outcome(SANDBOX, Went::Well));
+        let converted = Expr::choose(
+            is(Kinds::RECORD, reply),
+            reply.into(),
+            Expr::op(PipelineOp::CodeFields, [reply.into()]),
+        );
+        statements.extend(fields.map(|fields| Statement::Set(fields, converted)));
         let result = Expr::choose(is(Kinds::NULL, reply), Expr::constant(NO_RESULT), reply.into());
-        let value = |name: &str| match is_structured {
-            true => first_set(Expr::from(fields).lookup(name), result.clone()),
-            false => result.clone(),
-        };
-        let shown = || {
-            [
-                Expr::choose(is(Kinds::NULL, reply), nothing(), Expr::record([("result", reply.into())])),
-                nothing(),
-            ]
-        };
-        let mut outputs = Vec::new();
-        self.store_in_outputs(&mut outputs, value, shown);
-        statements.extend(if is_structured { self.with_spread(outputs, program) } else { outputs });
+        self.store(&mut statements, program, result, fields);
         let stored = self.assign(statements);
-        self.store_code_error(called);
-        if is_structured {
+        if fields.is_some() {
             let refused = self.failure_of(stored);
             let mut statements = self.outcome(SANDBOX, Went::Badly(self.temporaries.error.into()));
             self.tell_failure(&mut statements, "The code's result cannot be stored: ", Left::PLAIN);
@@ -52,9 +54,37 @@ impl Lowering<'_> {
         }
     }
 
+    /// Gives each output its own one of the `fields`, if there are any, or else the whole `result`.
+    fn store(
+        &mut self,
+        statements: &mut Vec<Statement>,
+        program: &Program,
+        result: Expr,
+        fields: Option<VarId>,
+    ) {
+        let (reply, mut outputs) = (self.temporaries.reply, Vec::new());
+        statements.extend(self.outcome(SANDBOX, Went::Well));
+        let value = |name: &str| match fields {
+            Some(fields) => first_set(Expr::from(fields).lookup(name), result.clone()),
+            None => result.clone(),
+        };
+        let report =
+            || Expr::choose(is(Kinds::NULL, reply), nothing(), Expr::record([("result", reply.into())]));
+        self.store_in_outputs(&mut outputs, value, || [report(), nothing()]);
+        statements.extend(match fields {
+            Some(fields) => self.with_spread(outputs, program, fields.into()),
+            None => outputs,
+        });
+    }
+
     /// Follows the writes to the outputs with one to each key of the result, listed in `output` or not.
-    fn with_spread(&mut self, mut statements: Vec<Statement>, program: &Program) -> Vec<Statement> {
-        let (fields, shape) = (Expr::from(self.temporaries.value), &program.result);
+    fn with_spread(
+        &mut self,
+        mut statements: Vec<Statement>,
+        program: &Program,
+        fields: Expr,
+    ) -> Vec<Statement> {
+        let shape = &program.result;
         let has_key = |name: &str| shape.keys.iter().any(|key| key.name.text == name);
         let may_have = |name: &str| shape.is_open || has_key(name) || shape.kinds.meets(Kinds::STR);
         let spread = Statement::Spread(fields.clone().at(program.trailing_expression.unwrap_or_default()));
