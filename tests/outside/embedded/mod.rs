@@ -1,6 +1,11 @@
 //! Templates and code, held against Jinja2 and CPython.
 
+mod code;
 mod jinja;
+#[path = "../../suite/embedded/programs.rs"]
+mod programs;
+#[path = "../../suite/embedded/soundness.rs"]
+mod soundness;
 
 use std::io::Write;
 use std::process::{Command, Stdio};

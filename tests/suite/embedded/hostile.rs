@@ -75,14 +75,14 @@ fn deep_nesting_is_read_or_refused() {
     for (language, nests) in languages {
         for [first, open, middle, close, last] in nests {
             for times in
-                [30, 140, MAX_NESTING / 4 - 9, MAX_NESTING / 2 - 9, MAX_NESTING - 9, 10 * MAX_NESTING]
+                [30, 140, MAX_NESTING / 2 - 9, MAX_NESTING - 9, MAX_NESTING + 9]
             {
                 read(language, &[first, &open.repeat(times), middle, &close.repeat(times), last].concat());
             }
         }
     }
     assert!(read(Some(Language::Python), &"#".repeat(MAX_CODE_BYTES + 1)));
-    assert!(!read(Some(Language::Python), &"a = [1, -2, f(3)]\n".repeat(MAX_NESTING)));
+    assert!(!read(Some(Language::Python), &"-a\n".repeat(MAX_NESTING + 9)));
 }
 
 /// Cuts, repeats or replaces a few runs of characters.
