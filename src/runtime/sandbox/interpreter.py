@@ -89,7 +89,7 @@ def ending(request: dict[str, Any]) -> dict[str, object]:
         return {"result": plain(evaluate(request["source"], request["form"], request["arguments"]))}
     except ModuleNotFoundError as error:
         return {"cannot": f"the interpreter does not have the module `{error.name}`"}
-    except (Exception, SystemExit) as error:
+    except (Exception, SystemExit) as error:  # noqa: BLE001 - any exception is the answer
         message = error.msg if isinstance(error, SyntaxError) else error
         if isinstance(error, NameError) and any(name in str(error) for name in CLIENTS):
             return {"cannot": f"only the platform has its client: {message}"}

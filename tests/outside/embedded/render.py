@@ -15,7 +15,7 @@ def render(source: str, names: dict[str, Any]) -> dict[str, str | None]:
         return {"refused": error.message}
     try:
         return {"text": template.render(**copy.deepcopy(names))}
-    except Exception as error:
+    except Exception as error:  # noqa: BLE001 - any exception is the answer
         return {"raised": repr(error)}
 
 
