@@ -71,6 +71,7 @@ fn python_is_followed_through_its_statements() {
         ("match state['s']:\n  case 'a': r = 1\n  case _: r = 2\nr", "If(Eq(s 'a') 1 2)"),
         ("n = 0\nwhile n < state['i']:\n  n += 1\n{'n': n, 'i': state['i']}", "{n: ?, i: i}"),
         ("a = b = [1]\nb.append(2)\n[a, b]", "List(? List(1 2))"),
+        ("a = [1]\na.append(a := 2)\na", "2"),
         ("n = 1\nexec('n = 2')\nn", "?"),
     ];
     for (source, expected) in cases {

@@ -74,9 +74,7 @@ fn deep_nesting_is_read_or_refused() {
     ];
     for (language, nests) in languages {
         for [first, open, middle, close, last] in nests {
-            for times in
-                [30, 140, MAX_NESTING / 2 - 9, MAX_NESTING - 9, MAX_NESTING + 9]
-            {
+            for times in [30, 140, MAX_NESTING / 2 - 9, MAX_NESTING - 9, MAX_NESTING + 9] {
                 read(language, &[first, &open.repeat(times), middle, &close.repeat(times), last].concat());
             }
         }

@@ -38,6 +38,7 @@ async fn python_gives_its_result_in_each_form() {
         ("import asyncio\nasync def f():\n    await asyncio.sleep(99)\n    return 1\nawait f()", "1"),
         ("del state['n']\nlist(state)", r#"["names"]"#),
         ("'%s=%03d' % ('n', state['n'])", r#""n=002""#),
+        ("sum(name < 'b' for name in state['names'])", "1"),
         ("import requests\n1", "1"),
         ("try: int('x')\nexcept: n = 0\nn", "0"),
         ("try:\n  state['x']\nexcept (KeyError):\n  if state: n = 1\nn", "1"),
@@ -64,6 +65,8 @@ async fn modules_that_monty_lacks_have_stand_ins() {
         ("import random, string\nlen(''.join(random.choices(string.ascii_lowercase, k=6)))", "6"),
         ("import random\nsorted(random.sample([1, 2, 3], 3)) + [random.randint(4, 4)]", "[1,2,3,4]"),
         ("import html\nhtml.unescape(html.escape('<é>') + '&nbsp;')", "\"<é>\u{a0}\""),
+        ("import ast\nast.literal_eval(\"{'a': (-1, None)}\")", r#"{"a":[-1,null]}"#),
+        ("import ast\nast.literal_eval('f()')", "raises ValueError"),
         ("import uuid\n[len(part) for part in str(uuid.uuid4()).split('-')]", "[8,4,4,4,12]"),
         ("import copy\nc = copy.deepcopy(state)\nc['names'].pop()\nlen(state['names'])", "2"),
         ("import logging\nlogging.getLogger(__name__).info('%s', 1)", "null"),
@@ -113,7 +116,10 @@ async fn what_the_sandbox_lacks_cannot_be_caught() {
         )
         .await;
     }
-    let syntax = [("def f(): yield 1", "cannot: the sandbox does not have yield")];
+    let syntax = [
+        ("def f(): yield 1", "cannot: the sandbox does not have yield"),
+        ("2.5 + True", "cannot: the sandbox cannot run this"),
+    ];
     assert_endings(&sandbox, Language::Python, CodeForm::Script, &syntax).await;
 }
 

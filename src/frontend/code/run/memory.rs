@@ -11,6 +11,7 @@ impl<'a> Run<'a> {
     }
 
     pub(super) fn bind(&mut self, slot: Slot, value: Id) {
+        self.writes += 1;
         if self.is_captured[slot.0] {
             self.release(self.graph.traits(value));
         }
@@ -90,7 +91,10 @@ impl<'a> Run<'a> {
         for value in self.state.iter_mut().flatten().filter_map(|binding| binding.value.as_mut()) {
             *value = self.graph.change(*value, regions, added);
         }
-        self.write_back(place, new);
+        self.writes += 1;
+        if self.is_place_current {
+            self.write_back(place, new);
+        }
         new
     }
 

@@ -90,6 +90,10 @@ pub struct Run<'a> {
     wild: Traits,
     /// Each change made in place so far: to what, and what it may then hold.
     changes: Vec<(Regions, Traits)>,
+    /// How many assignments and changes there have been.
+    writes: usize,
+    /// Whether the first of the operands last evaluated still names the value that it gave.
+    is_place_current: bool,
     /// By slot: whether a function that is passed around reads it, and whether one assigns to it.
     is_captured: Vec<bool>,
     is_volatile: Vec<bool>,
@@ -149,6 +153,8 @@ impl<'a> Run<'a> {
             calls: Vec::new(),
             wild: Traits { own: Regions::WILD, ..Traits::default() },
             changes: Vec::new(),
+            writes: 0,
+            is_place_current: true,
             is_captured: among(&[&unseen.whole, &unseen.parts, &unseen.assigned]),
             is_volatile: among(&[&unseen.assigned]),
         }

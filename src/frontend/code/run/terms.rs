@@ -20,16 +20,14 @@ impl<'a> Run<'a> {
 
     /// Evaluates in order. A later term may change what an earlier one gave.
     pub(super) fn values(&mut self, terms: impl IntoIterator<Item = &'a Term<'a>>) -> Values {
-        let each: SmallVec<[_; 4]> =
-            terms.into_iter().map(|term| (self.value(term), self.changes.len(), self.wild.own)).collect();
+        let evaluate = |term| (self.value(term), self.changes.len(), self.wild.own, self.writes);
+        let each: SmallVec<[_; 4]> = terms.into_iter().map(evaluate).collect();
+        self.is_place_current = each.first().is_none_or(|(.., writes)| *writes == self.writes);
         let now = (self.changes.len(), self.wild.own);
-        each.into_iter()
-            .map(
-                |(value, changes, wild)| {
-                    if (changes, wild) == now { value } else { self.refresh(value, changes) }
-                },
-            )
-            .collect()
+        let refresh = |(value, changes, wild, _)| {
+            if (changes, wild) == now { value } else { self.refresh(value, changes) }
+        };
+        each.into_iter().map(refresh).collect()
     }
 
     /// Evaluates a term of which only the truth matters.

@@ -52,8 +52,11 @@ pub(super) fn of_exception(kind: ExcType, message: &str, source: &str) -> Option
                 Some((_, names)) => has(names, name),
                 None => !defines("class", owner),
             };
-            let owner = owner.trim_start_matches("_wfc_");
-            return (is_real || name.starts_with("__")).then(|| Ending::lacking(format!("`{owner}.{name}`")));
+            let lacked = match owner.trim_start_matches("_wfc_") {
+                "module" | "type" => format!("`.{name}`"),
+                owner => format!("`{owner}.{name}`"),
+            };
+            return (is_real || name.starts_with("__")).then(|| Ending::lacking(lacked));
         }
         // A message that the program holds is of an exception that it raises itself.
         _ if source.contains(message) => false,
@@ -61,6 +64,10 @@ pub(super) fn of_exception(kind: ExcType, message: &str, source: &str) -> Option
             !defines("raise", &kind.to_string())
         }
         (ExcType::RePatternError | ExcType::AttributeError, _) => true,
+        // Python takes a boolean wherever it takes a number.
+        (ExcType::TypeError, ["bool", "bool" | "int" | "float"] | ["int" | "float", "bool"] | ["bool"]) => {
+            message.contains("operand") || message.contains("integer")
+        }
         (ExcType::TypeError, ["str", ..]) if message.contains("for %") => true,
         (ExcType::TypeError, _) if message.contains("keyword argument") => {
             !defines("def", message.split('(').next().unwrap_or(""))

@@ -75,7 +75,7 @@ impl Host<'_> {
                 let (kind, message) = (error.exc_type(), error.message().unwrap_or(""));
                 let class = kind.to_string();
                 let class = class.rsplit('.').next().unwrap_or(&class);
-                let message = if kind == ExcType::KeyError { key_text(message) } else { message.into() };
+                let message = as_cpython_words(kind, message);
                 Err(gaps::of_exception(kind, &message, self.source)
                     .unwrap_or(Ending::Raised(format!("{class}: {message}"))))
             }
@@ -93,6 +93,13 @@ impl Host<'_> {
                     .map_or(Ok(Object::None), Err)?
             }
             ("_wfc_inspect", _) => Object::None,
+            ("_wfc_literal", [text]) => {
+                // Anything but a text is refused as a name is.
+                let text = if let Object::String(text) = text { text.as_str() } else { "name" };
+                return Ok(
+                    values::literal(text).map_or_else(ExtFunctionResult::Error, ExtFunctionResult::Return)
+                );
+            }
             ("_wfc_now", []) => Object::Float(self.now().as_secs_f64()),
             ("_wfc_sleep", [seconds]) => {
                 let seconds = values::take(seconds.clone()).as_number().unwrap_or(0.0);
@@ -152,9 +159,13 @@ impl Host<'_> {
     }
 }
 
-/// Python words a `KeyError` as the key's `repr`; monty gives a text without its quotes.
-fn key_text(key: &str) -> String {
-    if key.parse::<i64>().is_ok() { key.into() } else { Value::from(key).python_repr() }
+fn as_cpython_words(kind: ExcType, message: &str) -> String {
+    match kind {
+        // monty gives a key that is text without its quotes.
+        ExcType::KeyError if message.parse::<i64>().is_err() => Value::from(message).python_repr(),
+        ExcType::TypeError => message.replace("str indices", "string indices"),
+        _ => message.into(),
+    }
 }
 
 fn percent(format: &str, given: Object) -> Result<Object, Ending> {

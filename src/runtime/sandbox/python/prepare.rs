@@ -26,8 +26,8 @@ macro_rules! stand_ins {
 }
 
 /// Each defines a class `_wfc_NAME`, whose instance stands in for the module.
-const STAND_INS: [(&str, &str); 8] =
-    stand_ins!("copy", "html", "logging", "random", "string", "time", "urllib", "uuid");
+const STAND_INS: [(&str, &str); 9] =
+    stand_ins!("ast", "copy", "html", "logging", "random", "string", "time", "urllib", "uuid");
 
 pub(super) fn prepare(source: &str, form: CodeForm) -> Result<String, Ending> {
     let program = python::read(&Snippet::verbatim(source, 0), form, &[]);
@@ -193,6 +193,14 @@ impl<'a> Visitor<'a> for Editor<'_> {
                 self.edits.push((operator..operator + 1, ",".into()));
                 self.visit_expr(&binary.right);
                 self.insert(range(expr).end, ")");
+            }
+            // monty cannot add booleans, which is how Python counts.
+            Expr::Call(call)
+                if &self.source[range(&*call.func)] == "sum" && !self.source.contains("def sum(") =>
+            {
+                self.stand_ins.insert(include_str!("stand_ins/builtins_module.py"));
+                self.insert(range(&*call.func).start, "_wfc_");
+                self.visit_arguments(&call.arguments);
             }
             Expr::Await(wait) if self.source[range(&*wait.value)].starts_with("asyncio.sleep(") => {
                 let callee = range(&*wait.value).start + "asyncio.sleep".len();

@@ -1,6 +1,7 @@
 //! Values to and from monty.
 
-use monty_types::{MontyDateTime, MontyObject as Object};
+use monty_types::{ExcType, MontyDateTime, MontyException, MontyObject as Object};
+use ruff_python_ast::{Expr, Number, UnaryOp};
 
 use crate::ir::Value;
 
@@ -52,4 +53,39 @@ fn iso_format(moment: &MontyDateTime) -> String {
         )
     });
     format!("{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}{fraction}{zone}")
+}
+
+/// `ast.literal_eval`.
+pub(super) fn literal(text: &str) -> Result<Object, MontyException> {
+    let raise = |kind, message: &str| MontyException::new(kind, Some(message.into()));
+    let parsed = ruff_python_parser::parse_expression(text.trim_start_matches([' ', '\t']));
+    let parsed = parsed.map_err(|_| raise(ExcType::SyntaxError, "invalid syntax"))?;
+    constant(parsed.expr()).ok_or_else(|| raise(ExcType::ValueError, "malformed node or string"))
+}
+
+fn constant(expr: &Expr) -> Option<Object> {
+    let all = |items: &[Expr]| items.iter().map(constant).collect::<Option<Vec<_>>>();
+    Some(match expr {
+        Expr::NoneLiteral(_) => Object::None,
+        Expr::BooleanLiteral(truth) => Object::Bool(truth.value),
+        Expr::StringLiteral(text) => Object::String(text.value.to_string()),
+        Expr::NumberLiteral(number) => match &number.value {
+            Number::Int(whole) => Object::Int(whole.as_i64()?),
+            number => Object::Float(*number.as_float()?),
+        },
+        Expr::UnaryOp(minus) if minus.op == UnaryOp::USub => match constant(&minus.operand)? {
+            Object::Int(whole) => Object::Int(whole.checked_neg()?),
+            Object::Float(number) => Object::Float(-number),
+            _ => return None,
+        },
+        Expr::List(list) => Object::List(all(&list.elts)?),
+        Expr::Tuple(tuple) => Object::Tuple(all(&tuple.elts)?),
+        Expr::Set(set) => Object::Set(all(&set.elts)?),
+        Expr::Dict(dict) => {
+            let pairs =
+                dict.items.iter().map(|item| Some((constant(item.key.as_ref()?)?, constant(&item.value)?)));
+            Object::Dict(pairs.collect::<Option<_>>()?)
+        }
+        _ => return None,
+    })
 }
