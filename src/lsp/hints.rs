@@ -5,6 +5,7 @@ use gen_lsp_types::{Contents, Hover, InlayHint, InlayHintParams, Label, MarkupCo
 use super::document::View;
 use super::navigation::symbol_at;
 use crate::analysis::{Bound, Cost, Loop, Verdict};
+use crate::report::cost::figure;
 use crate::report::terminal::{one_line, shortened};
 use crate::source::Span;
 
@@ -107,12 +108,9 @@ fn row(what: &str, bound: &Bound) -> String {
 }
 
 fn amount(bound: &Bound) -> String {
-    let formula = bound.to_string();
-    match bound.max() {
-        Some(0) => "0".into(),
-        Some(most) if most.to_string() == formula => format!("≤ {most}"),
-        Some(most) => format!("{formula} ≤ {most}"),
-        None => formula,
+    match bound.constant() {
+        Some(most @ 1..) => format!("≤ {most}"),
+        _ => figure(bound),
     }
 }
 
