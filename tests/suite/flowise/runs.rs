@@ -92,3 +92,13 @@ fn a_function_runs_in_the_sandbox_and_may_write_the_state() {
         "{run}"
     );
 }
+
+#[test]
+fn the_start_state_may_be_json_in_a_string() {
+    let flow =
+        Flow::with_state(&[]).set("data/inputs/startState", json!(rows(&[("topic", "tea")]).to_string()));
+    assert_eq!(
+        flow.reply("out", "{{ $flow.state.topic }}").edges("start > out").run("", json!({}))["output"],
+        "tea"
+    );
+}

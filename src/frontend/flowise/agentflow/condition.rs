@@ -34,6 +34,10 @@ pub fn lower(flow: &mut Flow) -> Exits {
     flow.say_nothing();
     let mut outputs: Vec<_> = rows.items().map(|row| output(flow, row)).collect();
     if rows.str().is_some() {
+        let refusal =
+            Expr::op(Op::Fail, [Expr::constant("wfc runs only `conditions` that are saved as a list")]);
+        let outputs = flow.own_results().outputs;
+        flow.builder.set(outputs, opaque(refusal));
         flow.builder.workflow.is_incomplete = true;
     }
     let span = card.inputs.entry(KEY).map_or(card.span(), |(key, _)| key.span());

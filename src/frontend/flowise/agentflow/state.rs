@@ -26,11 +26,15 @@ pub fn updates<'a>(card: &Card<'a>) -> Option<(&'a str, Node<'a>)> {
 pub fn declare(flow: &mut Flow) {
     let canvas = flow.builder.canvas;
     for row in flow.start_input("startState").items() {
+        flow.builder.names.key_at(row.at("key").text(), row.at("key").inner_span());
         key(flow, row.at("key").text(), row.at("key").inner_span());
     }
-    // The keys of rows that cannot be read are unknown, and that is their one fault.
-    flow.has_open_state = flow.start_input("startState").str().is_some_and(|rows| rows.len() > 2)
-        || flow.shape.start.is_some_and(|start| inputs::is_misspelt(&canvas.cards[start], "startState"));
+    for (name, _) in rows_in_string(flow.start_input("startState")) {
+        key(flow, &name, flow.start_input("startState").inner_span());
+    }
+    // The keys under a misspelt `startState` are missing by that one fault.
+    flow.has_open_state =
+        flow.shape.start.is_some_and(|start| inputs::is_misspelt(&canvas.cards[start], "startState"));
     for (position, card) in canvas.cards.iter().enumerate() {
         let rows =
             updates(card).into_iter().flat_map(|(input, rows)| rows.items().map(move |row| (input, row)));
@@ -54,8 +58,14 @@ pub fn declare(flow: &mut Flow) {
     }
 }
 
+/// The Start node also takes its rows as JSON in a string.
+fn rows_in_string(rows: Node) -> Vec<(String, Value)> {
+    let rows = rows.str().and_then(|json| Value::from_json(json).ok()).unwrap_or_default();
+    let pair = |row: &Value| Some((row.get("key")?.as_str()?.to_owned(), row.get("value")?.clone()));
+    rows.as_list().unwrap_or_default().iter().filter_map(pair).collect()
+}
+
 fn key<'f>(flow: &'f mut Flow, name: &str, span: Span) -> &'f mut Key {
-    flow.builder.names.key_at(name, span);
     let workflow = &mut flow.builder.workflow;
     flow.state.entry(name.into()).or_insert_with(|| {
         let variable = workflow.add_variable(Variable { is_declared: true, ..Variable::new(name, span) });
@@ -64,6 +74,7 @@ fn key<'f>(flow: &'f mut Flow, name: &str, span: Span) -> &'f mut Key {
 }
 
 fn updated(flow: &mut Flow, name: &str, span: Span, ty: Type) {
+    flow.builder.names.key_at(name, span);
     let key = key(flow, name, span);
     key.ty = if !key.is_updated || key.ty == ty { ty } else { Type::Any };
     key.is_updated = true;
@@ -96,12 +107,9 @@ pub fn initialise(flow: &mut Flow) {
             flow.builder.set(key.variable, Expr::constant(Value::Unset));
         }
     }
-    if let Some(Ok(Value::List(rows))) = rows.str().map(Value::from_json) {
-        for row in rows.iter() {
-            let variable = row.get("key").and_then(Value::as_str).and_then(|name| flow.state.get(name));
-            if let Some((key, value)) = variable.zip(row.get("value")) {
-                flow.builder.set(key.variable, Expr::constant(value.clone()));
-            }
+    for (name, value) in rows_in_string(rows) {
+        if let Some(key) = flow.state.get(&name) {
+            flow.builder.set(key.variable, Expr::constant(value));
         }
     }
 }

@@ -40,7 +40,7 @@ fn from_table(builder: &mut Builder, state: &mut State, rows: Node, output: &Exp
         }
         if is_declared(builder, state, key, key.text(), key.inner_span()) && key.text() != "messages" {
             writes.push((
-                &*key.text(),
+                key.text(),
                 value.at(cell.inner_span()),
                 if is_path { Kinds::ALL } else { Kinds::STR },
             ));
