@@ -6,19 +6,25 @@
 use rustc_hash::FxHashMap;
 
 use crate::ir::SiteId;
-use crate::machine::{CallId, Failure};
+use crate::machine::{CallId, Effect, Ending, Failure};
+
+type Site = Option<SiteId>;
 
 #[derive(Default)]
 pub struct Blame {
-    pub calls: Vec<CallId>,
+    /// By the loop whose item they cost; the run itself has no site.
+    blamed: FxHashMap<Site, Vec<CallId>>,
+    /// Those of a loop that has just failed as a whole, which the workflow may yet get over.
+    rising: Vec<CallId>,
     /// The call whose reply the machine is handling.
-    latest: Option<(CallId, Option<SiteId>)>,
+    latest: Option<(CallId, Site)>,
     /// For each site, its last call if that failed.
-    failed: FxHashMap<Option<SiteId>, CallId>,
+    failed: FxHashMap<Site, CallId>,
 }
 
 impl Blame {
-    pub fn returned(&mut self, id: CallId, site: Option<SiteId>, has_failed: bool) {
+    pub fn returned(&mut self, id: CallId, site: Site, has_failed: bool) {
+        self.rising.clear();
         self.latest = Some((id, site));
         if has_failed {
             self.failed.insert(site, id);
@@ -28,16 +34,32 @@ impl Blame {
     }
 
     pub fn woke(&mut self) {
+        self.rising.clear();
         self.latest = None;
     }
 
-    pub fn rejected(&mut self) {
-        self.failed.extend(self.latest.map(|(id, site)| (site, id)));
+    pub fn see(&mut self, effect: &Effect) {
+        match effect {
+            Effect::Rejected(_) => self.failed.extend(self.latest.map(|(id, site)| (site, id))),
+            Effect::ItemEnded { site, failure: Some(failure), .. } => self.account_for(*site, failure),
+            Effect::ItemsKept { site, .. } => {
+                self.rising.extend(self.blamed.remove(site).unwrap_or_default())
+            }
+            Effect::Finished(Ending::Failed(failure)) => self.account_for(None, failure),
+            _ => {}
+        }
     }
 
-    pub fn account_for(&mut self, failure: &Failure) {
+    pub fn calls(&self) -> Vec<CallId> {
+        let mut calls: Vec<_> = self.blamed.values().flatten().copied().collect();
+        calls.sort_unstable();
+        calls
+    }
+
+    fn account_for(&mut self, owner: Site, failure: &Failure) {
         let just_failed = self.latest.take().and_then(|(_, site)| self.failed.remove(&site));
         // Where control forks, an item ends only some events after its failure.
-        self.calls.extend(just_failed.or_else(|| self.failed.remove(&failure.site)));
+        let call = just_failed.or_else(|| self.failed.remove(&failure.site));
+        self.blamed.entry(owner).or_default().extend(self.rising.drain(..).chain(call));
     }
 }

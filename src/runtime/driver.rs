@@ -129,17 +129,15 @@ impl<'m> Driving<'m, '_> {
         }
         let is_past = Task::of(&effect, self.now).map(|task| self.open(task)).unwrap_or(self.is_past);
         self.with.watcher.effect(&effect, is_past);
+        self.blame.see(&effect);
         match effect {
-            Effect::Rejected(_) => self.blame.rejected(),
             Effect::ItemEnded { site, index, failure: Some(failure), .. } => {
-                self.blame.account_for(&failure);
                 self.report.add_failure(machine, site, index, failure.message);
             }
             Effect::ItemsKept { site, finished } => {
                 let kept = |(index, value)| KeptItem { node: node(machine, site), index, value };
                 self.report.finished.extend(finished.into_iter().map(kept));
             }
-            Effect::Finished(Ending::Failed(failure)) => self.blame.account_for(&failure),
             _ => {}
         }
     }
@@ -194,10 +192,8 @@ impl<'m> Driving<'m, '_> {
     }
 
     fn mark_failed_calls(&mut self) -> Result<(), Halt> {
-        if self.blame.calls.is_empty() {
-            return Ok(());
-        }
-        self.add_to_journal(Entry::Again(self.blame.calls.clone()))
+        let calls = self.blame.calls();
+        if calls.is_empty() { Ok(()) } else { self.add_to_journal(Entry::Again(calls)) }
     }
 
     fn add_to_journal(&mut self, entry: Entry) -> Result<(), Halt> {
@@ -236,7 +232,7 @@ impl<'m> Driving<'m, '_> {
             steps: run.steps(),
             ..report
         };
-        Stopped { report, to_repeat: if halt.is_none() { blame.calls.len() } else { 0 }, halt }
+        Stopped { report, to_repeat: if halt.is_none() { blame.calls().len() } else { 0 }, halt }
     }
 }
 

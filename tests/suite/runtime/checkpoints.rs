@@ -114,6 +114,23 @@ fn a_failure_that_the_workflow_got_over_is_not_repeated() {
 }
 
 #[test]
+fn a_failed_loop_is_repeated_only_if_no_later_try_got_over_it() {
+    let program = r#"workflow main() {
+      retry max 2 {
+        for word in ["a", "b"] { llm(word) }
+      }
+    }"#;
+    let cases: [(&[usize], &[&str]); 2] = [(&[0], &["a", "a", "b"]), (&[0, 2], &["a", "a", "b", "b"])];
+    for (failing, prompts) in cases {
+        let model = model(failing);
+        let folder = Folder::with(&[("main.wf", program), ("wfc.toml", &model.as_model())]);
+        run(&folder, &["--checkpoint", "main.checkpoint"]);
+        assert_eq!(resume(&folder, &[]).status, 0);
+        assert_eq!(model.prompts(), prompts);
+    }
+}
+
+#[test]
 fn a_reply_of_the_wrong_type_and_a_bad_status_count_as_failed() {
     for call in ["let n: int = llm(\"x\")", "let n = http(base)"] {
         let server = StandIn::new(move |asked, earlier| match (earlier, asked.body.is_empty()) {

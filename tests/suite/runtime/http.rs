@@ -47,7 +47,8 @@ fn a_value_in_a_url_or_header_stays_a_value() {
 
 #[test]
 fn a_failed_call_is_not_tried_again_and_its_error_has_no_query() {
-    let faults: [(fn() -> Answer, &str); 3] = [
+    type Fault = fn() -> Answer;
+    let faults: [(Fault, &str); 3] = [
         (|| Answer::status(503, "down"), "503"),
         (|| Answer::Dies, "connection closed"),
         (|| Answer::Hangs, "no reply came within 1.5 s"),

@@ -88,8 +88,9 @@ fn a_busy_model_is_tried_again_when_it_says() {
 
 #[test]
 fn each_fault_fails_the_call_with_its_cause() {
+    type Fault = Box<dyn Fn() -> Answer + Send + Sync>;
     let cut = json!({"choices": [{"message": {"content": ""}, "finish_reason": "length"}]});
-    let faults: [(Box<dyn Fn() -> Answer + Send + Sync>, &str, usize); 10] = [
+    let faults: [(Fault, &str, usize); 10] = [
         (Box::new(|| busy("0")), "slow down, after 2 tries", 2),
         (Box::new(|| busy("3600")), "it asks to wait 3600 s", 1),
         (

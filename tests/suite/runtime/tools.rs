@@ -73,7 +73,8 @@ fn a_result_takes_the_form_that_the_workflow_declares() {
 
 #[test]
 fn a_tool_that_fails_is_never_called_again() {
-    let faults: [(fn() -> Result<Value, Answer>, &str); 6] = [
+    type Call = fn() -> Result<Value, Answer>;
+    let faults: [(Call, &str); 6] = [
         (|| Ok(json!({"content": [{"type": "text", "text": "disk full"}], "isError": true})), "disk full"),
         (|| Err(Answer::status(503, "down")), "503"),
         (|| Err(Answer::status(429, "busy")), "429"),
