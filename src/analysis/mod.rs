@@ -84,8 +84,11 @@ impl Facts {
         self.innermost_loop(node).is_some_and(|each| each.verdict == Verdict::Bounded)
     }
 
-    /// The most that a run takes.
+    /// The most that a run takes. A part that could not be read may take anything.
     pub fn cost(&self, workflow: &Workflow) -> Cost {
+        if workflow.is_incomplete {
+            return Cost::by_unit(|_| Bound::UNBOUNDED);
+        }
         Cost::by_unit(|unit| Tally::new(&self.flow, &self.plan, &unit.weights(workflow, &self.flow)).scope(0))
     }
 
@@ -121,7 +124,7 @@ impl Facts {
         (self.dead_routes, self.skipped_loops, self.mismatches) =
             (dead, skipped_loops, mismatches::find(&solved));
         self.loops = loops::list(workflow, flow, &plan, judgements);
-        (self.plan, self.kept_defaults) = (plan, solved.kept_defaults);
+        (self.plan, self.kept_defaults) = (plan, solved.kept_defaults());
     }
 
     /// Claims nothing but that the loops are there.

@@ -6,7 +6,7 @@ use super::possible::Possible;
 use super::program::{Store, Term, TermId};
 use super::solved::Solved;
 use super::values::{Callers, Knowledge};
-use crate::ir::{Exit, NodeId, Op, Purpose, VarId};
+use crate::ir::{Exit, NodeId, Op, Purpose, Value, VarId};
 use crate::source::Span;
 
 /// How many earlier cases are tried as the one that covers, and how many writes are shown.
@@ -25,8 +25,12 @@ pub struct DeadRoute {
 #[derive(Debug)]
 pub enum Cause {
     Contradiction,
-    /// What is written here is compared with something that it can never be.
-    Never(Span, Possible),
+    /// What is written here is compared with a constant that it can never fit.
+    Never {
+        span: Span,
+        value: Possible,
+        constant: Option<(Span, Value)>,
+    },
     /// These earlier cases hold whenever it does.
     Covered(Vec<usize>),
     /// No value that arrives fits.
@@ -191,8 +195,11 @@ impl<'a> Routes<'a> {
                 return None;
             };
             let side = *sides.iter().find(|&&side| guards.terms.as_constant(side).is_none())?;
-            (!value(part).can_be(true))
-                .then(|| Some(Cause::Never(guard.span_of(side, near)?, value(side))))?
+            let constant = |&other: &TermId| {
+                Some((guard.span_of(other, near)?, guards.terms.as_constant(other)?.clone()))
+            };
+            let span = guard.span_of(side, near).filter(|_| !value(part).can_be(true))?;
+            Some(Cause::Never { span, value: value(side), constant: sides.iter().find_map(constant) })
         })
     }
 

@@ -3,14 +3,15 @@
 use std::cell::OnceCell;
 use std::ops::Range;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::budget::Budget;
 use super::flow::{CycleId, Flow, MoveId, PointId};
 use super::possible::Possible;
 use super::program::{Program, Term, TermId};
 use super::values::{Callers, Reader, Solver, Uses, Values, numeric_default};
-use crate::ir::{Action, Case, VarId, Workflow};
+use crate::ir::op::pipeline::PipelineOp;
+use crate::ir::{Action, Case, Op, VarId, Workflow};
 
 /// Work that any workflow may take, and what each point adds.
 const BASE_BUDGET: usize = 2_000_000;
@@ -28,8 +29,6 @@ pub struct Solved<'a> {
     pub any: Values,
     /// For the usual caller, where that differs. Bounds go by these.
     usual: Option<Values>,
-    /// The inputs whose default the usual caller keeps, and that a decision in a loop rests on.
-    pub kept_defaults: Vec<VarId>,
     writes: OnceCell<FxHashMap<VarId, Vec<MoveId>>>,
 }
 
@@ -43,35 +42,52 @@ impl<'a> Solved<'a> {
         let budget = budget_for(flow);
         let program = Program::new(workflow, flow, &budget)?;
         let uses = Uses::of_decisions(&program, flow);
-        let (any, usual, kept_defaults, writes) = Default::default();
-        let mut this = Self { workflow, flow, program, uses, budget, any, usual, kept_defaults, writes };
+        let (any, usual, writes) = Default::default();
+        let mut this = Self { workflow, flow, program, uses, budget, any, usual, writes };
         this.any = this.solver(Callers::Any).solve()?;
-        let (kept_defaults, has_agent) = this.what_the_usual_caller_changes();
-        if !kept_defaults.is_empty() || has_agent {
+        let is_usual = |term| this.default_of(term).is_some() || this.program.terms.is_overwrite(term);
+        if this.behind_loops(|_| None).into_iter().any(is_usual) {
             this.usual = Some(this.solver(Callers::Usual).solve()?);
         }
-        Some(Self { kept_defaults, ..this })
+        Some(this)
     }
 
-    fn what_the_usual_caller_changes(&self) -> (Vec<VarId>, bool) {
-        let (program, mut inputs, mut has_agent) = (&self.program, Vec::new(), false);
+    /// The inputs whose default the usual caller keeps, and that a decision in a loop rests on.
+    pub fn kept_defaults(&self) -> Vec<VarId> {
+        // What `ReadAs` replaces gives it only a kind.
+        let written = |term: &Term| {
+            if let Term::Op(Op::Pipeline(PipelineOp::ReadAs), parts) = term { Some(parts[0]) } else { None }
+        };
+        let terms = if self.usual.is_some() { self.behind_loops(written) } else { FxHashSet::default() };
+        let mut inputs: Vec<_> = terms.into_iter().filter_map(|term| self.default_of(term)).collect();
+        inputs.sort_unstable();
+        inputs
+    }
+
+    fn default_of(&self, term: TermId) -> Option<VarId> {
+        let Term::Input(variable) = self.program.terms[term] else { return None };
+        numeric_default(self.workflow.variable(variable)).map(|_| variable)
+    }
+
+    /// The terms that the decisions in loops rest on. `only_part` may name the one part of a term that counts.
+    fn behind_loops(&self, only_part: impl Fn(&Term) -> Option<TermId>) -> FxHashSet<TermId> {
+        let (program, mut found) = (&self.program, FxHashSet::default());
         let repeats = self
             .flow
             .points
             .iter()
             .zip(&program.points)
             .filter(|(point, _)| point.cycle.or(point.body).is_some());
-        program.trace(self.flow, repeats.flat_map(|(_, own)| own.tests.iter().copied()), |term| {
-            match &program.terms[term] {
-                Term::Input(variable) => {
-                    inputs.extend(numeric_default(self.workflow.variable(*variable)).map(|_| *variable))
-                }
-                _ => has_agent |= program.terms.is_overwrite(term),
-            }
-            self.uses.last(term).is_some()
-        });
-        inputs.sort_unstable();
-        (inputs, has_agent)
+        let mut roots: Vec<_> = repeats.flat_map(|(_, own)| own.tests.iter().copied()).collect();
+        while !roots.is_empty() {
+            program.trace(self.flow, std::mem::take(&mut roots), |term| {
+                let (is_new, part) =
+                    (self.uses.last(term).is_some() && found.insert(term), only_part(&program.terms[term]));
+                roots.extend(part.filter(|_| is_new));
+                is_new && part.is_none()
+            });
+        }
+        found
     }
 
     pub fn reader(&self, callers: Callers) -> Reader<'_> {

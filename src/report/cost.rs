@@ -102,11 +102,14 @@ fn assumptions(analysed: &Analysed, cost: &Cost) -> Vec<String> {
     let Analysed { workflow, facts } = analysed;
     let mut all = vec!["each call returns, and code does not raise".to_owned()];
     if workflow.is_incomplete {
-        all.push("the parts that have errors add nothing; no loop is proved while there are any".into());
+        all.push("a part with an error may take anything; `wfc check` shows it".into());
     }
-    for variable in facts.kept_defaults.iter().map(|&variable| workflow.variable(variable)) {
-        all.push(format!("`{}` starts at its default, {}", variable.name, variable.initial.to_json()));
-    }
+    let kept = facts.kept_defaults.iter().map(|&variable| workflow.variable(variable));
+    let kept: Vec<_> =
+        kept.map(|variable| format!("{} = {}", variable.name, variable.initial.to_json())).collect();
+    all.extend(
+        (!kept.is_empty()).then(|| format!("the caller keeps the defaults {}", words::names(kept, "and"))),
+    );
     let defaults = [&cost.model_calls, &cost.tool_calls, &cost.steps].into_iter().flat_map(Bound::quantities);
     all.extend(
         defaults.filter_map(|quantity| {

@@ -27,7 +27,8 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         let stop = culprit
             .and_then(|each| last_round(each, limit))
             .map_or(String::new(), |round| format!("; it stops in round {round}"));
-        let message = format!("a run can need {least} steps and the limit is {limit}{stop}");
+        let more = if steps.max() == Some(least) { "" } else { " or more" };
+        let message = format!("a run can need {least} steps{more} and the limit is {limit}{stop}");
         findings.push(at(subject, culprit, message).help(format!(
             "raise the step limit to {least} and tell `wfc` with `--step-limit`, or take fewer steps"
         )));

@@ -21,7 +21,9 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         };
         let mut finding =
             on_loop(subject, each, Rule::UnprovedLoop, format!("this loop is not proved to end: {reason}"));
-        if let Some(site) = code.filter(|site| site.span != each.span) {
+        if let Some(site) = code.filter(|site| {
+            site.span != each.span && doubt.miss.as_ref().is_none_or(|miss| miss.span != Some(site.span))
+        }) {
             finding = finding.related(site.span, "`wfc` cannot follow all of this");
         }
         let help = "add a counter that goes up by one in every round, and stop at a limit";

@@ -2,9 +2,11 @@
 
 use super::Subject;
 use super::evidence::{cases, condition, names, values, with_writes};
+use crate::analysis::Possible;
 use crate::analysis::routes::Cause;
-use crate::diagnostic::{Finding, Rule, Severity, words};
+use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::ir::{Case, Exit, NodeId, Purpose, Value};
+use crate::source::Span;
 
 pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
     for route in &subject.facts.dead_routes {
@@ -44,9 +46,16 @@ fn report(subject: &Subject, node: NodeId, index: usize, cause: &Cause, exit_fau
     Some(match cause {
         Cause::Contradiction => labelled(new("its condition cannot hold"), "never true".into())
             .help("correct the condition, or delete the route"),
-        Cause::Never(span, value) => new("its condition cannot hold")
-            .related(*span, format!("this is always {value}"))
-            .help("compare it with something that it can be"),
+        Cause::Never { span, value, constant } => {
+            let finding = new("its condition cannot hold").related(*span, format!("this is always {value}"));
+            match constant
+                .as_ref()
+                .and_then(|(span, constant)| recased(subject, *span, constant.as_str()?, value))
+            {
+                Some((meant, fix)) => finding.help(format!("did you mean `{meant}`?")).fix(fix),
+                None => finding.help("compare it with something that it can be"),
+            }
+        }
         Cause::Covered(earlier) => {
             let (reason, label) = if earlier.len() == 1 {
                 ("an earlier case covers it", "this holds whenever the later one does")
@@ -83,6 +92,18 @@ fn report(subject: &Subject, node: NodeId, index: usize, cause: &Cause, exit_fau
                 .help("write what the exit reads inside the loop, or test something that changes")
         }
     })
+}
+
+/// The text in the case and spacing that would fit, with the edit if the text is written plainly.
+fn recased(subject: &Subject, span: Span, text: &str, value: &Possible) -> Option<(String, Option<Fix>)> {
+    let variants = [text.trim().to_owned(), text.trim().to_lowercase(), text.trim().to_uppercase()];
+    let meant =
+        variants.into_iter().find(|variant| variant != text && value.admits(&variant.as_str().into()))?;
+    let start = subject.source.slice(span).find(text).map(|offset| span.start as usize + offset);
+    let fix = start.map(|start| {
+        Fix::choosing(format!("change it to `{meant}`"), Span::new(start, start + text.len()), &meant)
+    });
+    Some((meant, fix))
 }
 
 /// The text that arrives and that the condition most likely means.

@@ -92,15 +92,16 @@ pub(super) fn asks_a_person(workflow: &Workflow, flow: &Flow, point: PointId) ->
 pub(super) fn longest_stretch(workflow: &Workflow, flow: &Flow, plan: &Plan) -> Bound {
     let (habits, weights) = (&workflow.habits, Unit::Steps.weights(workflow, flow));
     let is_pause = |point| asks_a_person(workflow, flow, point);
+    let restarts_count = habits.steps_restart_after_pause && (0..flow.points.len()).any(is_pause);
     let stretch = |restarts| {
         let mut tally = Tally::new(flow, plan, &weights);
-        tally.pauses = habits.steps_restart_after_pause.then_some(Pauses { is_pause: &is_pause, restarts });
+        tally.pauses = restarts_count.then_some(Pauses { is_pause: &is_pause, restarts });
         tally.items_apart = habits.steps_count_per_item.then(Bound::default);
         let whole = tally.scope(0);
         tally.items_apart.map_or(whole.clone(), |item| whole.or(&item))
     };
     let first = stretch(false);
-    if habits.steps_restart_after_pause {
+    if restarts_count {
         first.or(&stretch(true).beyond(&habits.extra_steps_after_pause.into()))
     } else {
         first

@@ -37,8 +37,8 @@ pub struct Group {
     pub is_even: bool,
     /// An outer cycle that never resets its counter, and how many laps one entry to that makes.
     pub shared: Option<(CycleId, Bound)>,
-    /// Of a first group: the exits that are reached only past its test, and so use up one of its laps.
-    pub guarded_exits: Vec<MoveId>,
+    /// The sorted points that are reached only past its test. A run that ends there uses up one of its laps.
+    pub guarded: Vec<PointId>,
 }
 
 /// Every state that a run can have in a range of points. No state comes back.
@@ -62,7 +62,7 @@ pub struct Step {
 
 impl Group {
     pub fn unbounded(moves: Vec<MoveId>) -> Self {
-        Self { moves, laps: Bound::UNBOUNDED, is_even: false, shared: None, guarded_exits: Vec::new() }
+        Self { moves, laps: Bound::UNBOUNDED, is_even: false, shared: None, guarded: Vec::new() }
     }
 }
 

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::{Plan, Unrolled};
+use super::{Group, Plan, Unrolled};
 use crate::analysis::bound::Bound;
 use crate::analysis::flow::{CycleId, Flow, MoveId, Part, PointId, ScopeId};
 
@@ -46,7 +46,8 @@ struct Paths {
     first: MoveId,
     /// Of the heaviest path, and of the heaviest that has a marked move.
     to: Vec<[Option<Bound>; 2]>,
-    peak: Bound,
+    /// Up to and with each part, by its first point.
+    stops: Vec<(PointId, Bound)>,
 }
 
 pub(super) fn heaviest<'b>(bounds: impl IntoIterator<Item = &'b Bound>) -> Option<Bound> {
@@ -77,7 +78,8 @@ impl<'a> Tally<'a> {
             return self.forking_scope(own.points.clone());
         }
         let whole = self.plan.unrolled.iter().find(|unrolled| unrolled.points == own.points);
-        let by_paths = self.paths(own.points.clone(), None, &|_| Some(false)).peak;
+        let stops = self.paths(own.points.clone(), None, &|_| Some(false)).stops;
+        let by_paths = heaviest(stops.iter().map(|(_, weight)| weight)).unwrap_or_default();
         let restarts = self.pauses.is_some_and(|pauses| pauses.restarts);
         whole
             .filter(|_| !restarts)
@@ -133,45 +135,36 @@ impl<'a> Tally<'a> {
         &self.passages[&cycle]
     }
 
-    /// The laps of each group at their heaviest, and then the way to an exit.
+    /// The laps of each group at their heaviest, and then a part of one: to an exit, or to wherever a run stops.
     fn by_laps(&mut self, cycle: CycleId) -> Passage {
-        let (own, rank) = (&self.flow.cycles[cycle], &self.plan.ranks[cycle]);
+        let (flow, own, groups) = (self.flow, &self.flow.cycles[cycle], &self.plan.ranks[cycle].groups);
         let paths = self.paths(own.points.clone(), Some(cycle), &|_| Some(false));
         let any_lap = paths.heaviest(&own.returns, false).unwrap_or_default();
-        let has_side_entry = self.flow.has_side_entry(cycle);
-        let mut laps = if has_side_entry { any_lap.clone() } else { 0.into() };
+        let mut fixed = if flow.has_side_entry(cycle) { any_lap.clone() } else { 0.into() };
         let mut owed = self.owed_within(cycle);
-        owed.extract_if(.., |(to, _)| *to == cycle).for_each(|(_, weight)| laps = laps.plus(&weight));
-        let mut first = None;
-        for (index, group) in rank.groups.iter().enumerate() {
-            let lap = if rank.groups.len() == 1 { any_lap.clone() } else { self.lap_of_group(cycle, index) };
+        owed.extract_if(.., |(to, _)| *to == cycle).for_each(|(_, weight)| fixed = fixed.plus(&weight));
+        let mut paid = Vec::new();
+        for (index, group) in groups.iter().enumerate() {
+            let lap = if groups.len() == 1 { any_lap.clone() } else { self.lap_of_group(cycle, index) };
             match &group.shared {
                 Some((outer, count)) => owed.push((*outer, count.times(&lap))),
-                None if index == 0 => first = Some((&group.laps, lap)),
-                None => laps = laps.plus(&group.laps.times(&lap)),
+                None => paid.push((group, lap)),
             }
         }
-        let through = |last: Bound, is_guarded: bool| match &first {
-            Some((count, lap)) if is_guarded && count.constant().is_some() => {
-                laps.plus(&count.beyond(&1.into()).times(lap)).plus(&last)
-            }
-            Some((count, lap)) => {
-                laps.plus(&count.times(lap)).plus(&if is_guarded { last.beyond(lap) } else { last })
-            }
-            None => laps.plus(&last),
+        let ending_at = |point: PointId, last: Bound| {
+            let guard = paid.iter().position(|(group, _)| group.guarded.binary_search(&point).is_ok());
+            let weight = |(index, (group, lap)): (usize, &(&Group, Bound))| match group.laps.constant() {
+                _ if guard != Some(index) => group.laps.times(lap),
+                Some(laps) => lap.times(&laps.saturating_sub(1).into()).plus(&last),
+                None => group.laps.times(lap).plus(&last.beyond(lap)),
+            };
+            let start = if guard.is_some() { fixed.clone() } else { fixed.plus(&last) };
+            paid.iter().enumerate().map(weight).fold(start, |sum, weight| sum.plus(&weight))
         };
-        let exit = |&id| {
-            Some((
-                id,
-                through(
-                    paths.heaviest(&[id], false)?,
-                    rank.groups.first().is_some_and(|group| group.guarded_exits.binary_search(&id).is_ok()),
-                ),
-            ))
-        };
+        let exit = |&id: &MoveId| Some((id, ending_at(flow.moves[id].from, paths.heaviest(&[id], false)?)));
         let exits: Vec<_> = own.exits.iter().filter_map(exit).collect();
-        let total = heaviest(exits.iter().map(|(_, weight)| weight))
-            .unwrap_or_else(|| through(paths.peak.clone(), false));
+        let stops: Vec<_> = paths.stops.into_iter().map(|(point, last)| ending_at(point, last)).collect();
+        let total = heaviest(exits.iter().map(|(_, weight)| weight).chain(&stops)).unwrap_or_default();
         Passage { exits, total, owed }
     }
 
@@ -205,7 +198,7 @@ impl<'a> Tally<'a> {
         is_marked: &dyn Fn(MoveId) -> Option<bool>,
     ) -> Paths {
         let (flow, moves) = (self.flow, self.flow.moves_from(&points));
-        let mut paths = Paths { first: moves.start, to: vec![[None, None]; moves.len()], peak: 0.into() };
+        let mut paths = Paths { first: moves.start, to: vec![[None, None]; moves.len()], stops: Vec::new() };
         let restarts = cycle.is_none() && self.pauses.is_some_and(|pauses| pauses.restarts);
         for part in flow.parts(points.clone()) {
             let (first, entries) = match part {
@@ -219,7 +212,7 @@ impl<'a> Tally<'a> {
             };
             let marked = paths.heaviest(entries, true);
             let (total, ways) = self.ways_through(part);
-            paths.peak = paths.peak.or(&any.plus(&total));
+            paths.stops.push((first, any.plus(&total)));
             for (id, weight) in
                 ways.into_iter().filter(|&(id, _)| self.plan.is_taken[id] && !flow.moves[id].is_absorbed)
             {

@@ -81,7 +81,15 @@ impl Counter {
         let is_mixed = cases.len() > 1
             && expanded.constant().is_none()
             && expanded.at(|_| Some(0)) > plain.at(|_| Some(0));
-        if expanded.is_unbounded() || is_mixed && !plain.is_unbounded() {
+        let terms = &place.solved.program.terms;
+        let varies = cases
+            .iter()
+            .flat_map(|(sum, _)| &sum.parts)
+            .any(|(atom, _)| matches!(terms[atom.term], Term::Merged(..)));
+        if expanded.is_unbounded()
+            || varies && cap.is_some() && expanded.constant().is_none()
+            || is_mixed && !plain.is_unbounded()
+        {
             plain
         } else {
             expanded.capped(cap)

@@ -144,7 +144,7 @@ impl Gauge<'_, '_> {
             return None;
         }
         let floors = self.usable_floors(measure, &progress, all);
-        let (proof, _) = prove(&ranking.left, &progress, &floors)?;
+        let proof = prove(&ranking.left, &progress, &floors)?;
         let everywhere = progress.falls(all);
         let mut laps = self.laps_from_entry(measure, &proof, self.id, counter, Some(&everywhere))?;
         let is_reset = everywhere.whole().is_some_and(|fall| fall < 0);
@@ -158,21 +158,17 @@ impl Gauge<'_, '_> {
             laps =
                 laps.plus(&ranking.rank.laps().times(&self.laps_from(measure, &proof, &returns, counter)?));
         }
-        let mut guarded_exits = Vec::new();
-        if ranking.rank.groups.is_empty() && !self.solved.flow.has_side_entry(self.id) {
-            let is_guarded = |floor: i128| floor >= proof.floor.into();
-            let guards = prove(all, &progress, &floors)?.1;
-            let exits = self
-                .cycle
-                .exits
-                .iter()
-                .filter(|&&id| guards.before(self.solved.flow.moves[id].from).is_some_and(is_guarded));
-            guarded_exits.extend(exits);
-        }
+        let guards = floors_at_start(all, &everywhere, &progress, &floors);
+        let guards = all.spread(NONE, |id, so_far| so_far.max(guards.get(&id).copied().unwrap_or(NONE)));
+        let is_guarded =
+            |&point: &PointId| guards.before(point).is_some_and(|floor| floor >= proof.floor.into());
+        let has_side_entry = self.solved.flow.has_side_entry(self.id);
+        let guarded =
+            self.cycle.points.clone().filter(|point| !has_side_entry && is_guarded(point)).collect();
         let shared =
             if is_reset || proof.spares_first_lap { None } else { self.shared(measure, &proof, counter) };
         let is_even = progress.changes.iter().all(|(_, change)| change.hi > 0 || change.single().is_some());
-        Some(Group { moves: proof.moves, laps, is_even, shared, guarded_exits })
+        Some(Group { moves: proof.moves, laps, is_even, shared, guarded })
     }
 
     fn usable_floors(
@@ -327,24 +323,30 @@ fn tighter(first: Group, second: Group) -> Group {
             // A formula says more than a number, which becomes its cap.
             let moves = first.moves.clone();
             let (mut kept, cap) = if own.is_some() { (second, first) } else { (first, second) };
-            kept.guarded_exits.retain(|id| cap.guarded_exits.contains(id));
+            kept.guarded.retain(|point| cap.guarded.binary_search(point).is_ok());
             Group { moves, laps: kept.laps.capped(cap.laps.max()), ..kept }
         }
     }
 }
 
-/// Also gives the floor that the tests on the way to each point have put under the start of the lap.
-fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Option<(Proof, Spread)> {
+/// For each move with a floor, the floor that this puts under the start of the lap.
+fn floors_at_start(
+    laps: &Laps,
+    falls: &Spread,
+    progress: &Progress,
+    floors: &[(MoveId, i64, bool)],
+) -> FxHashMap<MoveId, i128> {
+    let at_start = |&(id, least, _): &(MoveId, i64, bool)| {
+        let leg = &laps.legs[laps.legs.binary_search_by_key(&id, |leg| leg.id).ok()?];
+        Some((id, i128::from(least) + falls.before_leg(leg)? + progress.fall(id)))
+    };
+    floors.iter().filter_map(at_start).collect()
+}
+
+fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Option<Proof> {
     let falls = progress.falls(laps);
     falls.whole().filter(|fall| *fall >= 0)?;
-    let mut at_start = FxHashMap::default();
-    for &(id, least, _) in floors {
-        let leg = laps.legs.binary_search_by_key(&id, |leg| leg.id).ok().map(|index| &laps.legs[index]);
-        at_start.extend(
-            leg.and_then(|leg| falls.before_leg(leg))
-                .map(|before| (id, i128::from(least) + before + progress.fall(id))),
-        );
-    }
+    let at_start = floors_at_start(laps, &falls, progress, floors);
     let floor_of = |id| at_start.get(&id).copied().unwrap_or(NONE);
     let guards = laps.spread(NONE, |id, so_far| so_far.max(floor_of(id)));
     let (mut moves, mut floor, mut fall) = (Vec::new(), i128::MAX, i128::MAX);
@@ -367,8 +369,5 @@ fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Op
         }
     }
     let spares_first_lap = floors.iter().any(|floor| floor.2);
-    Some((
-        Proof { moves, floor: floor.try_into().ok()?, fall: fall.try_into().ok()?, spares_first_lap },
-        guards,
-    ))
+    Some(Proof { moves, floor: floor.try_into().ok()?, fall: fall.try_into().ok()?, spares_first_lap })
 }

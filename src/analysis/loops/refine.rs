@@ -14,8 +14,10 @@ const PLAIN_ROOM: usize = 3_000;
 /// For loops whose number of rounds cannot be guessed.
 const BLIND_ROOM: usize = 25_000;
 /// For any others, and for all of a workflow.
-const ROOM: usize = 150_000;
-const WHOLE_ROOM: usize = 300_000;
+const ROOM: usize = 100_000;
+const WHOLE_ROOM: usize = 150_000;
+/// Each cycle's costs are read off all the states of its range.
+const MOST_CYCLES: usize = 16;
 /// About what one state takes.
 const STATE_WORK: usize = 12;
 
@@ -44,9 +46,8 @@ impl Unroller<'_> {
     /// Loops that follow each other may share a counter, so a scope with several is tried whole.
     fn scope(&mut self, points: Range<PointId>, forks: bool) {
         let cycles = self.inner_cycles(points.clone());
-        let are_bounded = self.cycles_in(&points).iter().all(|&cycle| self.plan.ranks[cycle].is_bounded());
         let callers = self.solved.callers_at(points.start);
-        if forks || cycles.len() < 2 || !are_bounded || !self.attempt(points, &[], callers) {
+        if forks || cycles.len() < 2 || !self.attempt(points, &[], callers) {
             cycles.into_iter().for_each(|cycle| self.cycle(cycle));
         }
     }
@@ -70,6 +71,9 @@ impl Unroller<'_> {
 
     /// The work that is worth spending on a range; none where it is sure to take more.
     fn room_for(&self, points: &Range<PointId>, cycles: &[CycleId]) -> Option<usize> {
+        if cycles.len() > MOST_CYCLES {
+            return None;
+        }
         let (flow, ranks) = (self.solved.flow, &self.plan.ranks);
         let is_guessable = |rank: &Rank| rank.groups.iter().all(|group| group.is_even);
         let (mut states, mut is_blind) = (0usize, false);
@@ -112,7 +116,7 @@ impl Unroller<'_> {
         let flow = self.solved.flow;
         let made: rustc_hash::FxHashSet<_> = unrolled.steps.iter().map(|step| step.by).collect();
         let moves = flow.own_points(unrolled.points.clone()).flat_map(|point| flow.onward(point));
-        for id in moves.filter(|id| !made.contains(id) && !flow.moves[*id].is_absorbed) {
+        for id in moves.filter(|id| !made.contains(id)) {
             self.plan.is_taken[id] = false;
             self.is_taken[id] &= callers == Callers::Usual;
         }

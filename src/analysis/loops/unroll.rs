@@ -78,9 +78,9 @@ impl Search<'_> {
         self.is_finished.push(false);
         let (flow, mut steps) = (self.solver.flow, Vec::new());
         let afters = self.solver.leave(point, &self.knowledge(point, &known)?).0;
-        for by in flow.onward(point).filter(|&id| self.values.is_taken(id) && !flow.moves[id].is_absorbed) {
+        for by in flow.onward(point).filter(|&id| self.values.is_taken(id)) {
             let Some(knowledge) = &afters[by - flow.points[point].outgoing.start] else { continue };
-            if !self.unrolled.points.contains(&flow.moves[by].to) {
+            if flow.moves[by].is_absorbed || !self.unrolled.points.contains(&flow.moves[by].to) {
                 steps.push(Step { from: state, by, to: None });
                 continue;
             }

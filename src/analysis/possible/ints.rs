@@ -26,7 +26,13 @@ fn clamped(end: i128) -> i64 {
 }
 
 fn gcd(a: i128, b: i128) -> i128 {
-    if b == 0 { a.abs() } else { gcd(b, a % b) }
+    if a == 1 || b == 1 {
+        1
+    } else if b == 0 {
+        a.abs()
+    } else {
+        gcd(b, a % b)
+    }
 }
 
 impl Ints {
@@ -44,7 +50,7 @@ impl Ints {
     fn strided(lo: i128, hi: i128, step: i128, rest: i128) -> Self {
         let (lo, hi) = (clamped(lo), clamped(hi));
         match i64::try_from(step) {
-            Ok(step @ 1..) if lo != hi => Self { lo, hi, step, rest: rest.rem_euclid(step.into()) as i64 },
+            Ok(step @ 2..) if lo != hi => Self { lo, hi, step, rest: rest.rem_euclid(step.into()) as i64 },
             _ => Self::between(lo, hi),
         }
     }
@@ -62,12 +68,15 @@ impl Ints {
     }
 
     pub fn contains(self, number: i64) -> bool {
-        let off_stride = (i128::from(number) - i128::from(self.rest)) % i128::from(self.step.max(1));
-        (self.lo..=self.hi).contains(&number) && off_stride == 0
+        (self.lo..=self.hi).contains(&number) && (self.step <= 1 || number.rem_euclid(self.step) == self.rest)
     }
 
     /// Those of them from `lo` to `hi`, if there are any.
     pub fn within(self, lo: i64, hi: i64) -> Option<Self> {
+        if self.step <= 1 {
+            let (lo, hi) = (lo.max(self.lo), hi.min(self.hi));
+            return (lo <= hi).then(|| Self::between(lo, hi));
+        }
         let (step, rest) = (i128::from(self.step.max(1)), i128::from(self.rest));
         let (lo, hi) = (extended(lo.max(self.lo)), extended(hi.min(self.hi)));
         let (lo, hi) = (lo + (rest - lo).rem_euclid(step), hi - (hi - rest).rem_euclid(step));
@@ -75,6 +84,9 @@ impl Ints {
     }
 
     pub fn meet(self, other: Self) -> Option<Self> {
+        if other.step == 1 {
+            return self.within(other.lo, other.hi);
+        }
         let common = gcd(self.step.into(), other.step.into()).max(1);
         let strides_agree = (i128::from(self.rest) - i128::from(other.rest)) % common == 0;
         let (coarse, fine) = if self.step >= other.step { (self, other) } else { (other, self) };

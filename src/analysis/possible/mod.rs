@@ -91,8 +91,7 @@ impl Possible {
     }
 
     pub fn can_be(&self, truth: bool) -> bool {
-        let falsy = [Value::Int(0), "".into(), Value::list([]), Value::record::<String>([])];
-        let shape_can = |shape: &Shape| truth || falsy.iter().any(|value| shape.may_equal(value));
+        let shape_can = |shape: &Shape| truth || shape.may_be_false();
         self.listed.iter().any(|value| value.is_truthy() == truth)
             || self.rest.as_deref().is_some_and(shape_can)
     }
@@ -169,6 +168,9 @@ impl Possible {
 
     pub(super) fn meet(&self, other: &Self) -> Self {
         let mut both = match (&self.rest, &other.rest) {
+            (Some(own), Some(others)) if others.is_open() && own.kinds.is_within(others.kinds) => {
+                Self { listed: SmallVec::new(), rest: Some(own.clone()) }
+            }
             (Some(own), Some(others)) => own.meet(others).into(),
             _ => Self::default(),
         };
@@ -186,6 +188,9 @@ impl Possible {
     }
 
     pub(super) fn only(&self, kinds: Kinds) -> Self {
+        if self.is(kinds) {
+            return self.clone();
+        }
         self.filter(|value| kinds.meets(value.kind()), |shape| shape.meet(&Shape::new(kinds)).into())
     }
 
@@ -234,6 +239,7 @@ impl Possible {
 
     fn add_shape(&mut self, shape: &Arc<Shape>) {
         let joined = match &self.rest {
+            Some(own) if own.is_open() && shape.kinds.is_within(own.kinds) => return,
             Some(own) if own != shape => Arc::new(own.join(shape)),
             _ => shape.clone(),
         };

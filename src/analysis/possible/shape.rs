@@ -170,6 +170,22 @@ impl Shape {
         }
     }
 
+    /// Whether it holds every value of its kinds.
+    pub fn is_open(&self) -> bool {
+        let is_free = self.ints == Ints::ALL && self.floats == Floats::ALL && self.length == Ints::NATURAL;
+        is_free && self.except.is_empty() && self.ty.is_none() && self.text == Text::default()
+    }
+
+    pub fn may_be_false(&self) -> bool {
+        let is_excepted = |kind| self.except.iter().any(|value| value.kind() == kind && !value.is_truthy());
+        let may_be_empty = |kind| {
+            self.kinds.meets(kind) && !is_excepted(kind) && (kind != Kinds::STR || self.text.has.is_empty())
+        };
+        self.may_equal(&Value::Int(0))
+            || self.length.contains(0)
+                && [Kinds::STR, Kinds::LIST, Kinds::RECORD].into_iter().any(may_be_empty)
+    }
+
     pub fn admits(&self, value: &Value) -> bool {
         let ty = self.ty.as_ref().filter(|_| Self::NESTED.meets(value.kind()));
         self.admits_untyped(value) && ty.is_none_or(|ty| ty.conform(value).is_ok_and(|own| own == *value))

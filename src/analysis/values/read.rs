@@ -16,6 +16,8 @@ use crate::ir::{Kinds, Op, Value, Variable, Workflow};
 const FUEL: usize = 20_000;
 /// The deepest test and arm for which an arm is read under what its test implies.
 const SHALLOW: u32 = 6;
+/// The most fields with which a record is tried as a constant.
+const MOST_FIELDS: usize = 8;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Callers {
@@ -31,6 +33,8 @@ pub struct Reader<'a> {
     pub callers: Callers,
     budget: &'a Budget,
     fuel: Cell<usize>,
+    /// Reading an arm under its test starts afresh, so doing it at every level would take exponential time.
+    is_in_arm: Cell<bool>,
 }
 
 /// Reads terms under one knowledge, each once.
@@ -48,7 +52,7 @@ pub fn numeric_default(variable: &Variable) -> Option<&Value> {
 
 impl<'a> Reader<'a> {
     pub fn new(workflow: &'a Workflow, terms: &'a Terms, callers: Callers, budget: &'a Budget) -> Self {
-        Self { workflow, terms, callers, budget, fuel: Cell::new(FUEL) }
+        Self { workflow, terms, callers, budget, fuel: Cell::new(FUEL), is_in_arm: Cell::new(false) }
     }
 
     pub fn value(&self, term: TermId, knowledge: &Knowledge) -> Possible {
@@ -86,6 +90,7 @@ impl Reading<'_> {
         match (&self.reader.terms[term], known) {
             (Term::Const(value), _) => return value.clone().into(),
             (Term::Input(_) | Term::Merged(..), Some(known)) => return known.clone(),
+            (_, Some(known)) if known.single().is_some() => return known.clone(),
             _ => {}
         }
         if let Some(seen) = self.seen.get(&term) {
@@ -107,6 +112,8 @@ impl Reading<'_> {
             Term::Op(..) if reader.callers == Callers::Usual && reader.terms.is_overwrite(term) => {
                 Value::Unset.into()
             }
+            // Nothing is known of a record's fields but through its term, which has been looked into.
+            Term::Record(fields) if fields.len() > MOST_FIELDS => Kinds::RECORD.into(),
             Term::Op(op, operands) => match self.same(term) {
                 Some(same) => self.value(same).only(op.returns()),
                 None => self.op(op, operands),
@@ -182,15 +189,19 @@ impl Reading<'_> {
 
     fn arm(&mut self, test: TermId, tested: &Possible, truth: bool, arm: TermId) -> Possible {
         let terms = self.reader.terms;
-        let is_worth_it =
-            terms.as_constant(arm).is_none() && terms.depth(test).max(terms.depth(arm)) <= SHALLOW;
+        let is_simple =
+            matches!(terms[test], Term::Op(..)) && terms.depth(test).max(terms.depth(arm)) <= SHALLOW;
+        let is_worth_it = is_simple && terms.as_constant(arm).is_none() && !self.reader.is_in_arm.get();
         if !tested.can_be(truth) {
             Possible::default()
         } else if arm == test {
             tested.meet(&Possible::that_are(truth))
         } else if is_worth_it && tested.can_be(!truth) {
+            self.reader.is_in_arm.set(true);
             let knowledge = self.reader.with_truth(test, truth, self.knowledge.clone());
-            knowledge.map(|knowledge| self.reader.reading(&knowledge).value(arm)).unwrap_or_default()
+            let value = knowledge.map(|knowledge| self.reader.reading(&knowledge).value(arm));
+            self.reader.is_in_arm.set(false);
+            value.unwrap_or_default()
         } else {
             self.value(arm)
         }

@@ -32,6 +32,8 @@ struct Run<'a> {
     heads: rustc_hash::FxHashMap<TermId, (Possible, u8)>,
     /// Stands for the entries of the first point.
     seed: Knowledge,
+    /// Whether anything has been given away that narrowing could take back.
+    has_widened: bool,
 }
 
 impl<'a> Solver<'a> {
@@ -83,7 +85,7 @@ impl<'a> Solver<'a> {
             after: vec![None; moves.len()],
             fails: vec![false; points.len()],
         };
-        Run { solver: self, values, heads: Default::default(), seed }
+        Run { solver: self, values, heads: Default::default(), seed, has_widened: false }
     }
 
     /// The merges of a point that are used, each with what a move brings to it.
@@ -153,7 +155,9 @@ impl Run<'_> {
             while self.visit(point, true) && !self.solver.budget.is_spent() {
                 self.pass(point + 1..inside.end, false);
             }
-            for point in (0..NARROWING_PASSES).filter(|_| is_outermost).flat_map(|_| inside.clone()) {
+            let passes =
+                if is_outermost && std::mem::take(&mut self.has_widened) { NARROWING_PASSES } else { 0 };
+            for point in (0..passes).flat_map(|_| inside.clone()) {
                 self.visit(point, false);
             }
             point = inside.end;
@@ -214,6 +218,7 @@ impl Run<'_> {
         if joined != *known {
             *has_grown = true;
             *growths = growths.saturating_add(1);
+            self.has_widened |= *growths > EXACT_GROWTHS;
             *known = if *growths <= EXACT_GROWTHS {
                 joined
             } else {

@@ -76,5 +76,5 @@ fn the_json_report_has_a_number_only_where_there_is_one() {
     assert_eq!(report["model_calls"], serde_json::json!({"max": null, "formula": "len(files)"}));
     assert_eq!(report["tool_calls"], serde_json::json!({"max": 0, "formula": "0"}));
     assert_eq!((&report["loops"][0]["verdict"], &report["loops"][0]["line"]), (&"bounded".into(), &8.into()));
-    assert_eq!(report["assumes"][1], "`i` starts at its default, 0");
+    assert_eq!(report["assumes"][1], "the caller keeps the defaults `i = 0`");
 }

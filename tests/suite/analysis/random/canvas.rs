@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use serde_json::{Value, json};
 
-use super::pick;
+use super::chance::pick;
 
 struct Writer<'a> {
     random: &'a mut Rng,

@@ -8,7 +8,7 @@ use wfc::ir::{
 };
 use wfc::source::Span;
 
-use super::{once_in, pick};
+use super::chance::{once_in, pick};
 
 const SOMEWHERE: Span = Span { start: 0, end: 1 };
 

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 
-use super::{once_in, pick};
+use super::chance::{once_in, pick};
 
 const HEADER: &str = r#"tool check() -> bool
 tool number() -> int

@@ -5,7 +5,7 @@ use std::fmt::Write;
 
 use fastrand::Rng;
 
-use super::{once_in, pick};
+use super::chance::{once_in, pick};
 
 const STATE: &str = "entry_point: n0
 state:

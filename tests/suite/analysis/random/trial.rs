@@ -6,7 +6,7 @@ use wfc::check::Analysed;
 use wfc::ir::{Action, Call, Callee, Evaluator, Node, NodeId, Record, Site, SiteId, Type, Value, Workflow};
 use wfc::machine::{Effect, Ending, Event, Machine, Request, Run};
 
-use super::{once_in, pick};
+use super::chance::{once_in, pick};
 
 /// A run that has started this many nodes is cut off.
 const LONGEST_RUN: usize = 400;
