@@ -43,9 +43,10 @@ pub(super) fn past_a_limit(snippet: &Snippet, deepest: impl FnOnce(&str) -> usiz
 }
 
 /// The fault of a program that its language refuses.
-pub(super) fn refusal(snippet: &Snippet, at: Span, opening: &str, why: &str) -> Finding {
+pub(super) fn refusal(snippet: &Snippet, at: Span, opening: &str, why: &str) -> Box<Finding> {
     let (first, rest) = why.split_at(why.ceil_char_boundary(1));
     fault(snippet, at.range(), format!("{opening}{}{}", first.to_lowercase(), rest.trim_end_matches('.')))
+        .into()
 }
 
 fn fault(snippet: &Snippet, at: Range<usize>, message: String) -> Finding {

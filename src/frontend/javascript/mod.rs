@@ -33,7 +33,7 @@ fn study(program: &mut Program, snippet: &Snippet, arguments: &[(&str, Expr)]) -
     if let Some(error) = parsed.diagnostics.first() {
         let at = error.labels.first().map(|label| (label.offset() as usize, label.len() as usize));
         let at = at.map_or(Span::default(), |(start, length)| Span::new(start, start + length));
-        return Err(refuse(at, &error.message).into());
+        return Err(refuse(at, &error.message));
     }
 
     let arena = bumpalo::Bump::new();

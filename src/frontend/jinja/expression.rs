@@ -138,7 +138,8 @@ impl<'a> Lowering<'a> {
             ast::Expr::UnaryOp(not) if tree::is_not(not) => Expr::op(Op::Not, [self.test(&not.expr)?]),
             ast::Expr::UnaryOp(minus) => {
                 let operand = self.expr(&minus.expr)?;
-                let negated = operand.as_constant().and_then(|value| Op::Neg.apply(&[value.clone()]).ok());
+                let negated =
+                    operand.as_constant().and_then(|value| Op::Neg.apply(std::slice::from_ref(value)).ok());
                 negated.map_or_else(|| Expr::op(Op::Neg, [operand]), Expr::constant)
             }
             ast::Expr::BinOp(binary) => self.binary(binary)?,

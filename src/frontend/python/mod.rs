@@ -9,8 +9,7 @@ use ruff_python_ast::{Mod, PythonVersion, Stmt};
 use ruff_python_parser::{Mode, ParseOptions, lexer};
 use ruff_text_size::Ranged;
 
-use super::code::{self, Name, Parameter};
-pub use super::code::{Main, Program, ResultKey, Shape};
+use super::code::{self, Main, Name, Parameter, Program};
 use crate::diagnostic::Finding;
 use crate::ir::{CodeForm, Expr, Language};
 use crate::source::{Snippet, Span};

@@ -22,7 +22,9 @@ pub const FILTERS: &[&str] = &[
 pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
     let zero = Value::Int(0);
     match name {
-        "abs" if value.as_number().is_some_and(f64::is_sign_negative) => Op::Neg.apply(&[value.clone()]),
+        "abs" if value.as_number().is_some_and(f64::is_sign_negative) => {
+            Op::Neg.apply(std::slice::from_ref(value))
+        }
         "abs" => Op::Add.apply(&[zero, value.clone()]),
         "attr" => Ok(Value::Unset),
         "count" | "length" => Op::Len.apply(std::slice::from_ref(value)),

@@ -98,7 +98,10 @@ fn of_dict(state: &State, dict: &Dict, name: &str, arguments: &[Foreign]) -> Res
             }
             ().into()
         }
-        ("clear", []) => dict.fields().clear().into(),
+        ("clear", []) => {
+            dict.fields().clear();
+            ().into()
+        }
         _ => return Ok(None),
     }))
 }
