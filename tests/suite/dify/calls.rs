@@ -91,6 +91,19 @@ fn a_catalog_gives_a_tool_its_parameters() {
 }
 
 #[test]
+fn a_classifier_goes_by_id_then_by_name_then_to_its_first_class() {
+    let node = "type: question-classifier, model: {}, query_variable_selector: [start, q],
+        classes: [{id: '1', name: Bills}, {id: '2', name: Bugs}]";
+    let end = "type: end, outputs: [{variable: name, value_selector: [node, class_name]}]";
+    let text = in_a_row("", &[("node", node), ("end", end)])
+        .replace("source: node,", "source: node, sourceHandle: '2',");
+    let output = |reply| run(&text, json!({"q": ""}), json!({"node": [reply]}))["output"].clone();
+    assert_eq!(output(json!({"class_id": 2})), json!({"name": "Bugs"}));
+    assert_eq!(output(json!({"class_name": "Bugs"})), json!({"name": "Bugs"}));
+    assert_eq!(output(json!({"class_name": "Weather"})), json!({}));
+}
+
+#[test]
 fn a_failed_call_is_retried_as_configured() {
     let node =
         "type: tool, tool_name: t, retry_config: {retry_enabled: true, max_retries: 2, retry_interval: 5000}";

@@ -11,7 +11,7 @@ use crate::frontend::dify::lower::template::{Part, join, text_of};
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
-use crate::ir::{Argument, Call, Callee, Expr, ExprKind, Model, Op, Type, Value};
+use crate::ir::{Argument, Call, Callee, Expr, Model, Op, Type, Value};
 
 const CONTEXT: &str = "{{#context#}}";
 const HISTORIES: &str = "{{#histories#}}";
@@ -117,24 +117,26 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         ask(builder, vec![message("system", join(task)), message("user", query)], Some(schema), outputs);
 
     let handle = builder.variable(builder.current, "class_id");
-    let constants = || ids.iter().map(|&id| Expr::constant(id));
     let field = |name| Expr::from(call.result).lookup(name);
-    let by_id = matching(&Expr::op(Op::Text, [field("class_id")]), constants(), constants());
-    let by_name = matching(&field("class_name"), names.iter().cloned(), constants());
+    let id_by = |key: &str| {
+        let pairs = classes.iter().rev().map(|class| (class.at(key).text(), class.at("id").text().into()));
+        Expr::constant(Value::record(pairs))
+    };
+    let [by_id, by_name] = [("id", "class_id"), ("name", "class_name")]
+        .map(|(key, given)| Expr::op(Op::Lookup, [id_by(key), Expr::op(Op::Text, [field(given)])]));
+    // A reply that names no class selects the first.
+    let chosen = Expr::op(Op::FirstSet, [by_id, by_name, Expr::constant(ids.first().copied().unwrap_or(""))]);
     let labels = classes.iter().zip(1..).map(|(class, place)| match class.at("label").str() {
         Some(label) if !label.is_empty() => Expr::constant(label),
         _ => Expr::constant(format!("CLASS {place}")),
     });
-    let of_class = |values| ExprKind::If(values, Expr::constant("").into()).into();
-    let named =
-        Expr::op(Op::FirstSet, [field("class_name"), of_class(matching(&handle.into(), constants(), names))]);
-    // A reply that names no class selects the first.
-    let chosen =
-        ExprKind::If([by_id, by_name].concat(), Expr::constant(ids.first().copied().unwrap_or("")).into());
+    let of_class = |values: Vec<Expr>| {
+        Expr::op(Op::Lookup, [Expr::record(ids.iter().copied().zip(values)), handle.into()])
+    };
     let computed = vec![
-        builder.set_output("class_id", chosen.into()),
-        builder.set_output("class_name", named),
-        builder.set_output("class_label", of_class(matching(&handle.into(), constants(), labels))),
+        builder.set_output("class_id", chosen),
+        builder.set_output("class_name", Expr::op(Op::FirstSet, [field("class_name"), of_class(names)])),
+        builder.set_output("class_label", of_class(labels.collect())),
     ];
     let routes = classes.iter().map(|class| {
         let (id, name) = (class.at("id"), class.at("name").text().trim());
@@ -143,15 +145,6 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         (id.text(), name.chars().take(40).collect(), id.span())
     });
     Calling { call, computed, choice: Some(Choice { handle, routes: routes.collect() }) }
-}
-
-/// The arms that give the value whose key equals `subject`.
-fn matching(
-    subject: &Expr,
-    keys: impl IntoIterator<Item = Expr>,
-    values: impl IntoIterator<Item = Expr>,
-) -> Vec<(Expr, Expr)> {
-    keys.into_iter().map(|key| Expr::op(Op::Eq, [subject.clone(), key])).zip(values).collect()
 }
 
 pub fn extractor<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
