@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::value::Extent;
 use super::{Expr, ExprKind, LocalId, Op, Record, Value};
 
 /// A value, or why there is none.
@@ -11,9 +12,6 @@ pub type Evaluated = Result<Value, String>;
 
 /// How many items the comprehensions of one expression may go through, so that a runaway one stops.
 const MAX_ITEMS_VISITED: u32 = 20_000_000;
-
-/// How much new text and how many new items one comprehension may gather, for the same reason.
-const MAX_BUILT_BYTES: usize = 256 << 20;
 
 pub struct Evaluator<'a> {
     variables: &'a [Value],
@@ -46,14 +44,14 @@ impl<'a> Evaluator<'a> {
             }
             ExprKind::Now => Ok(Value::Int(self.now as i64)),
             ExprKind::List(items) => {
-                Ok(items.iter().map(|item| self.eval(item)).collect::<Result<Vec<_>, _>>()?.into())
+                fitting(items.iter().map(|item| self.eval(item)).collect::<Result<Vec<_>, _>>()?.into())
             }
             ExprKind::Record(fields) => {
                 let mut record = Record::with_capacity_and_hasher(fields.len(), Default::default());
                 for (key, value) in fields {
                     record.insert(key.clone(), self.eval(value)?);
                 }
-                Ok(record.into())
+                fitting(record.into())
             }
             ExprKind::Op(op, operands) => self.apply(op, operands),
             ExprKind::And(operands) => self.first_that_is(false, operands),
@@ -80,16 +78,14 @@ impl<'a> Evaluator<'a> {
                 if self.items_visited > MAX_ITEMS_VISITED {
                     return Err(format!("an expression goes through more than {MAX_ITEMS_VISITED} items"));
                 }
-                let (mut values, mut bytes) = (Vec::new(), 0);
+                let (mut values, mut extent) = (Vec::new(), Extent::default());
                 for item in items {
                     self.scoped(|this| {
                         this.locals.push((map.item, item.clone()));
                         if map.filter.as_ref().map_or(Ok(true), |filter| this.test(filter))? {
                             let value = this.eval(&map.value)?;
-                            bytes += value.unshared_bytes();
-                            if bytes > MAX_BUILT_BYTES {
-                                return Err(format!("a list grows past {} MB", MAX_BUILT_BYTES >> 20));
-                            }
+                            extent = extent.with([&value]);
+                            extent.fits()?;
                             values.push(value);
                         }
                         Ok(())
@@ -144,4 +140,8 @@ impl<'a> Evaluator<'a> {
         self.locals.truncate(outer);
         result
     }
+}
+
+fn fitting(value: Value) -> Evaluated {
+    Extent::of(&value).fits().map(|()| value)
 }

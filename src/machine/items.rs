@@ -4,6 +4,7 @@ use super::effect::{Effect, Failure};
 use super::format::Machine;
 use super::run::Turn;
 use super::scope::{Batch, BatchId, Owner, ScopeId, Token};
+use crate::ir::value::Extent;
 use crate::ir::{Action, ForEach, OnError, Value};
 
 fn for_each(machine: &Machine, token: Token) -> &ForEach {
@@ -93,11 +94,15 @@ impl Turn<'_> {
             self.effects.push(Effect::ItemsKept { site: self.machine.state(token.state).site, finished });
         }
         results.retain(Value::is_set);
-        *self.run.variable(token.scope, each.result) = results.into();
+        let results = Value::from(results);
+        let too_large = Extent::of(&results).fits().err().map(|message| self.failure(token, message));
+        if too_large.is_none() {
+            *self.run.variable(token.scope, each.result) = results;
+        }
         let by_index = |(index, failure): (usize, Failure)| Failure {
             message: format!("item {index}: {}", failure.message),
             ..failure
         };
-        self.resume(token, failure.map(by_index));
+        self.resume(token, failure.map(by_index).or(too_large));
     }
 }

@@ -10,6 +10,7 @@ mod flowise;
 mod graph;
 mod language;
 mod layers;
+mod limits;
 mod lsp;
 mod machine;
 mod markdown;

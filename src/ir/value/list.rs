@@ -3,34 +3,45 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::Value;
+use super::{Extent, Value};
 
 /// A window on shared items, so that `pending = pending[1:]` in a loop stays linear.
 #[derive(Clone, Debug, Default)]
 pub struct List {
-    items: Arc<Vec<Value>>,
+    items: Arc<Items>,
     start: u32,
     end: u32,
+}
+
+#[derive(Debug, Default)]
+struct Items {
+    values: Vec<Value>,
+    extent: Extent,
 }
 
 impl List {
     /// The part in `range`, which must lie within the list.
     pub fn part(&self, range: Range<usize>) -> Self {
+        // A short part stands alone, so that it does not count as large as the whole.
+        if range.len() <= self.items.values.len() / 2 {
+            return self[range].to_vec().into();
+        }
         let (start, end) = (self.start + range.start as u32, self.start + range.end as u32);
         Self { items: self.items.clone(), start, end }
     }
 
-    pub(super) fn is_shared(&self) -> bool {
-        Arc::strong_count(&self.items) > 1
+    /// That of all the items which it shares.
+    pub(super) fn extent(&self) -> Extent {
+        self.items.extent
     }
 
     /// Appends in place where nothing else holds the items.
     pub fn extend(&mut self, more: &[Value]) {
         match Arc::get_mut(&mut self.items) {
-            Some(items) => {
-                items.truncate(self.end as usize);
-                items.extend_from_slice(more);
-                self.end = items.len() as u32;
+            Some(Items { values, extent }) => {
+                values.truncate(self.end as usize);
+                values.extend_from_slice(more);
+                (self.end, *extent) = (values.len() as u32, extent.with(more));
             }
             None => *self = [&self[..], more].concat().into(),
         }
@@ -38,8 +49,9 @@ impl List {
 }
 
 impl From<Vec<Value>> for List {
-    fn from(items: Vec<Value>) -> Self {
-        Self { start: 0, end: items.len() as u32, items: Arc::new(items) }
+    fn from(values: Vec<Value>) -> Self {
+        let extent = Extent::default().with(&values);
+        Self { start: 0, end: values.len() as u32, items: Arc::new(Items { values, extent }) }
     }
 }
 
@@ -47,7 +59,7 @@ impl Deref for List {
     type Target = [Value];
 
     fn deref(&self) -> &[Value] {
-        &self.items[self.start as usize..self.end as usize]
+        &self.items.values[self.start as usize..self.end as usize]
     }
 }
 

@@ -1,6 +1,7 @@
 //! The values of a run: JSON, and "unset".
 
 pub mod exact;
+mod extent;
 mod json;
 mod list;
 mod python;
@@ -13,6 +14,7 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+pub use extent::Extent;
 pub use list::List;
 
 /// The longest text and list that an expression may build, so that a runaway loop stops.
@@ -164,17 +166,6 @@ impl Value {
 
     pub fn get(&self, key: &str) -> Option<&Value> {
         self.as_record()?.get(key)
-    }
-
-    /// About how much memory dropping it would free.
-    pub fn unshared_bytes(&self) -> usize {
-        let of = |value: &Self| size_of::<Self>() + value.unshared_bytes();
-        match self {
-            Self::Str(text) if Arc::strong_count(text) == 1 => text.len(),
-            Self::List(items) if !items.is_shared() => items.iter().map(of).sum(),
-            Self::Record(fields) if Arc::strong_count(fields) == 1 => fields.values().map(of).sum(),
-            _ => 0,
-        }
     }
 
     /// Python's `==`.
