@@ -12,6 +12,8 @@
 async (form, source, argumentsJson, print, lack) => {
   const { parse, stringify } = JSON;
   const AsyncFunction = (async () => {}).constructor;
+  // biome-ignore lint/security/noGlobalEval: running the program is the job of this file
+  const evaluate = eval;
 
   /** @param {string} what */
   const stop = (what) => {
@@ -21,7 +23,7 @@ async (form, source, argumentsJson, print, lack) => {
   /** @param {unknown[]} values */
   const log = (...values) => {
     const words = values.map((value) => (typeof value === "object" ? stringify(value) : String(value)));
-    if (!print(words.join(" ") + "\n")) throw new Error("too much is printed");
+    if (!print(`${words.join(" ")}\n`)) throw new Error("too much is printed");
   };
 
   const ofNode = "Blob Buffer FormData Intl TextDecoder TextEncoder URL URLSearchParams AbortController crypto fetch process setInterval setTimeout";
@@ -39,7 +41,7 @@ async (form, source, argumentsJson, print, lack) => {
     const given = parse(argumentsJson);
     if (form !== "Main") Object.assign(globalThis, given);
     const result =
-      form === "Script" ? (0, eval)(source)
+      form === "Script" ? evaluate(source)
       : form === "Body" ? await AsyncFunction(source)()
       : await (await AsyncFunction(`${source}\n;return main`)())(given);
     return `{"result":${stringify(result) ?? "null"}}`;
