@@ -30,6 +30,8 @@ impl Names {
             let slots = ["inputParams", "inputAnchors", "outputAnchors"].map(|key| card.data.at(key).items());
             let slots = slots.into_iter().flatten().flat_map(|slot| slot.at("options").items().chain([slot]));
             slots.chain([card.data]).for_each(|slot| names.id_in(position, slot.at("id")));
+            let tabs = card.inputs.entries().filter(|(key, _)| key.text().contains("Tab_"));
+            tabs.for_each(|(key, _)| names.id_in(position, key));
             let parent = card.node.at("parentNode");
             canvas.find(parent.text()).into_iter().for_each(|card| names.id_in(card, parent));
         }

@@ -42,9 +42,7 @@ fn stray_tab(text: &str, arena: &Arena) -> Option<usize> {
         .filter(|slot| !matches!(slot.style, Style::Flow | Style::Block) && !slot.span.is_empty())
     {
         let content = inside::content(text, slot);
-        let own = (slot.style == Style::Plain)
-            .then(|| slot.text.find('\t').and(text[content.clone()].find('\t')))
-            .flatten();
+        let own = (slot.style == Style::Plain).then(|| text[content.clone()].find('\t')).flatten();
         if let Some(at) =
             outside_comments(text, from, content.start).or(own.map(|ahead| content.start + ahead))
         {

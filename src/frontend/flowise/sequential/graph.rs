@@ -136,8 +136,7 @@ impl<'a> Graph<'a> {
         if !builder.context.wants_index {
             return;
         }
-        for (key, input) in builder.card().inputs.entries() {
-            builder.names.id_in(builder.current, key);
+        for (_, input) in builder.card().inputs.entries() {
             plugged(self.canvas, input).for_each(|(card, string)| builder.names.id_in(card, string));
         }
     }
