@@ -1,6 +1,5 @@
 // Runs flows on Flowise's own Agentflow V2 engine, with its database, server and sandbox replaced.
 // Usage: node engine.js FOLDER_OF_PACKAGES CASES.json
-'use strict';
 const Module = require('node:module');
 const fs = require('node:fs');
 const path = require('node:path');
@@ -20,8 +19,13 @@ const real = new Set([
 
 /** @returns {any} a value that takes any use and does nothing */
 function inert() {
-  return new Proxy(function () {}, {
-    get: (target, key) => ({ prototype: target.prototype, then: undefined, [Symbol.toPrimitive]: () => '' })[key] ?? (key === 'then' ? undefined : inert()),
+  function nothing() {}
+  return new Proxy(nothing, {
+    get: (target, key) => {
+      if (key === 'prototype') return target.prototype;
+      if (key === Symbol.toPrimitive) return () => '';
+      return key === 'then' ? undefined : inert();
+    },
     apply: () => undefined,
     construct: () => ({}),
   });
