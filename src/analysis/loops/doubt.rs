@@ -139,7 +139,7 @@ impl Gauge<'_, '_> {
                             sources.unfollowed = sources.unfollowed.or(Some(flow.points[birth].node))
                         }
                         Origin::Clock => sources.has_clock = true,
-                        Origin::Item | Origin::Mapped { .. } => {}
+                        Origin::Failure | Origin::Item | Origin::Mapped { .. } => {}
                     },
                     // A constant that is set on one route says what the branch above it found.
                     &Term::Merged(point, variable) => {

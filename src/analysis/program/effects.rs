@@ -120,7 +120,10 @@ impl Step<'_, '_> {
                 self.write(variable, term, statement.value().span);
                 if self.is_handled && index + 1 < statements.len() {
                     // A later statement may fail, or an earlier one may have.
-                    let (has_run, before) = (lowering.terms.unknown(self.point), &self.outcome.failed);
+                    let (has_run, before) = (
+                        lowering.terms.opaque(self.point, Origin::Failure, Kinds::BOOL.into(), Vec::new()),
+                        &self.outcome.failed,
+                    );
                     let either =
                         lowering.terms.choice(has_run, term, read(self.effects.initial, before, variable));
                     self.outcome.failed.insert(variable.0, self.binding(either, statement.value().span));

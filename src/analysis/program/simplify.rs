@@ -81,11 +81,12 @@ impl Terms {
     }
 
     /// `f(if c then a else b, constants)` is `if c then f(a, constants) else f(b, constants)`.
+    /// Arithmetic would only grow by it, and `not x` would lose what is known of `x`.
     fn on_arms(&mut self, op: &Op, operands: &[TermId]) -> Option<TermId> {
         let mut varying = (0..operands.len()).filter(|&index| self.as_constant(operands[index]).is_none());
         let index = varying
             .next()
-            .filter(|_| varying.next().is_none() && !matches!(op, Op::Add | Op::Sub | Op::Mul))?;
+            .filter(|_| varying.next().is_none() && !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Not))?;
         let Term::If(test, then, otherwise) = self[operands[index]] else { return None };
         if !self.has_shape(operands[index]) {
             return None;

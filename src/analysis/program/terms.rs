@@ -54,6 +54,8 @@ pub enum Origin {
     /// Code that was not followed, or a write that races with the read.
     Unknown,
     Clock,
+    /// How far a node got before it failed.
+    Failure,
     /// An item of the list that it reads first.
     Item,
     /// A list with an item for each of the list that it reads first, or for some.

@@ -165,7 +165,7 @@ impl Reading<'_> {
                     Ints::between(0, length.hi)
                 }))
             }
-            Origin::Outside(_) | Origin::Unknown | Origin::Clock => opaque.possible.clone(),
+            Origin::Outside(_) | Origin::Unknown | Origin::Clock | Origin::Failure => opaque.possible.clone(),
         }
     }
 

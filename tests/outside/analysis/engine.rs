@@ -55,10 +55,11 @@ fn no_run_on_the_engine_contradicts_a_proof() {
     for seed in 0..PIPELINES {
         let random = &mut Rng::with_seed(seed);
         let (text, items) = (pipeline::pipeline(random), random.usize(..5));
+        let is_model = |index: &i32| text.contains(&format!("id: n{index}, type: llm"));
         let answers = |index| {
             (format!("n{index}"), json!([(); 8].map(|()| if random.u32(..4) == 0 { "yes" } else { "no" })))
         };
-        let replies: serde_json::Map<_, _> = (0..10).map(answers).collect();
+        let replies: serde_json::Map<_, _> = (0..10).filter(is_model).map(answers).collect();
         folder.write(&format!("{seed:03}/pipeline.yaml"), &text);
         folder.write(&format!("{seed:03}/replies.json"), json!(replies).to_string());
         folder.write(
@@ -74,7 +75,7 @@ fn no_run_on_the_engine_contradicts_a_proof() {
     let reports: Vec<Value> = output.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
     assert_eq!(reports.len(), cases.len(), "{}", output.stderr);
     for ((text, items), report) in cases.iter().zip(&reports) {
-        assert_ne!(report["status"], "error", "{text}\n{report}");
+        assert_ne!(report["status"], "error", "{}\n{text}", report["error"]);
         assert_eq!(contradiction(text, *items, report), None, "{text}\n{report}");
     }
     assert!(reports.iter().filter(|report| report["status"] == "done").count() > cases.len() / 2);

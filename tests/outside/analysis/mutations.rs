@@ -27,15 +27,17 @@ const LEAK: (&str, &[Rule]) = ("an item read after its loop", &[Rule::ScopeLeak]
 const MUTATIONS: [((&str, &[Rule]), &str, Plant); 11] = [
     (DEAD_ROUTE, "elitea", |file, node| {
         let condition = &mut file["nodes"][node]["condition"];
-        let (test, rest) = condition.as_str()?.split_once("{% if ")?.1.split_once("%}")?;
+        let (before, rest) = condition.as_str()?.split_once("{% if ")?;
+        let (test, rest) = rest.split_once("%}")?;
         let (name, rest) = rest.split_once("{%")?;
-        *condition = json!(format!("{{% if {test}%}}{name}{{% elif {test}%}}{name}{{%{rest}"));
+        *condition = json!(format!("{before}{{% if {test}%}}{name}{{% elif {test}%}}{name}{{%{rest}"));
         Some(())
     }),
     (DEAD_ROUTE, "elitea", |file, node| {
         let condition = &mut file["nodes"][node]["condition"];
-        let (test, rest) = condition.as_str()?.split_once("{% if ")?.1.split_once("%}")?;
-        *condition = json!(format!("{{% if ({test}) and not ({test}) %}}{rest}"));
+        let (before, rest) = condition.as_str()?.split_once("{% if ")?;
+        let (test, rest) = rest.split_once("%}")?;
+        *condition = json!(format!("{before}{{% if ({test}) and not ({test}) %}}{rest}"));
         Some(())
     }),
     (DEAD_ROUTE, "dify", |file, node| {
@@ -138,17 +140,13 @@ fn required_by_every_toolkit(tool: &Value) -> Option<String> {
         .map(String::from)
 }
 
-/// The rules of a file's errors and warnings.
-fn faults(file: &Value) -> Vec<Rule> {
-    let checked =
-        wfc::check::check(&Source::new("planted", serde_yaml::to_string(file).unwrap()), &Options::default());
-    let checked =
-        checked.or_else(|| wfc::check::check(&Source::new("planted", file.to_string()), &Options::default()));
-    checked
-        .into_iter()
-        .flat_map(|checked| checked.findings)
+/// The rule and message of each error and warning. JSON is YAML too, and has no scalars that YAML 1.1 reads otherwise.
+fn faults(file: &Value) -> Vec<(Rule, String)> {
+    let checked = wfc::check::check(&Source::new("planted", format!("{file:#}")), &Options::default());
+    let findings = checked.into_iter().flat_map(|checked| checked.findings);
+    findings
         .filter(|finding| finding.severity > Severity::Note)
-        .map(|finding| finding.rule)
+        .map(|finding| (finding.rule, finding.message))
         .collect()
 }
 
@@ -170,9 +168,10 @@ fn planted_faults_are_found() {
                     Some(file.clone()).and_then(|mut copy| plant(&mut copy, node).map(|()| (node, copy)))
                 };
                 for (node, mutant) in (0..nodes).filter_map(planted).take(MOST_PER_FILE) {
-                    let count = |found: &[Rule]| found.iter().filter(|rule| rules.contains(rule)).count();
-                    let (is_found, score) =
-                        (count(&faults(&mutant)) > count(&before), scores.entry(*fault).or_default());
+                    let is_found = faults(&mutant)
+                        .iter()
+                        .any(|found| rules.contains(&found.0) && !before.contains(found));
+                    let score = scores.entry(*fault).or_default();
                     *score = (score.0 + 1, score.1 + usize::from(is_found));
                     missed.extend(
                         (!is_found)

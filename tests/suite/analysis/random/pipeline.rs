@@ -17,6 +17,7 @@ state:
   items: {type: list, value: []}
   answer: {type: str, value: ''}
   status: {type: str, value: new}
+  messages: {type: list}
 nodes:
 ";
 const INPUT: &str = "input: [a, b, c, limit, more, items, answer, status]";
