@@ -1,10 +1,12 @@
 //! A branch's tests as the author wrote them: over the variables, whatever those hold.
 
 use super::flow::PointId;
+use super::possible::Possible;
 use super::program::{Effects, Lowering, PointTerms, Term, TermId, Terms};
 use super::solved::Solved;
-use super::values::{Callers, Reader};
-use crate::ir::{Action, VarId};
+use super::values::{Callers, Knowledge, Reader};
+use crate::ir::op::jinja::JinjaOp;
+use crate::ir::{Action, Op, VarId};
 use crate::source::Span;
 
 /// How many points of its own site before a branch may prepare its tests.
@@ -92,6 +94,28 @@ impl<'a> Guards<'a> {
             Term::Hole(variable) => self.solved.is_named(variable),
             ref other => !matches!(other, Term::Opaque(..)),
         })
+    }
+
+    /// The first field of a variable that these terms read, and its values; else the variable's own.
+    pub fn tested_field(&self, roots: &[TermId], variable: VarId, value: Possible) -> (String, Possible) {
+        let hole = self.hole(variable);
+        let mut knowledge = Knowledge::default();
+        knowledge.insert(hole.0, value.clone());
+        let field = self.parts(roots).into_iter().find_map(|part| Some((self.path(part, hole)?, part)));
+        field.map_or((String::new(), value), |(path, part)| (path, self.reader().value(part, &knowledge)))
+    }
+
+    /// The fields that lead from `root` to a term, if that is all it is.
+    fn path(&self, term: TermId, root: TermId) -> Option<String> {
+        match &self.terms[term] {
+            Term::Op(Op::Index | Op::Lookup, parts) => Some(format!(
+                "{}.{}",
+                self.path(parts[0], root)?,
+                self.terms.as_constant(parts[1])?.as_str()?
+            )),
+            Term::Op(Op::Jinja(JinjaOp::Only(_)), parts) => self.path(parts[0], root),
+            _ => (term == root).then(String::new),
+        }
     }
 
     /// The author's variables that these terms read.

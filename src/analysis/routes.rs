@@ -47,6 +47,8 @@ pub enum Cause {
 #[derive(Debug)]
 pub struct Evidence {
     pub variable: VarId,
+    /// The field that is tested, such as `.kind`; empty for the variable itself.
+    pub field: String,
     pub value: Possible,
     /// Where it gets those values.
     pub writes: Vec<Span>,
@@ -205,10 +207,15 @@ impl<'a> Routes<'a> {
 
     fn evidence(&mut self, point: PointId, tests: &[TermId]) -> Vec<Evidence> {
         let variables = self.guards().variables(tests);
-        let evidence = |variable| Evidence {
-            variable,
-            value: self.solved.value_of(point, variable),
-            writes: self.writes(&self.solved.program.points[point].store, variable),
+        let (solved, guards) = (self.solved, self.guards.as_ref().expect("made above"));
+        let evidence = |variable| {
+            let (field, value) = guards.tested_field(tests, variable, solved.value_of(point, variable));
+            Evidence {
+                variable,
+                field,
+                value,
+                writes: self.writes(&solved.program.points[point].store, variable),
+            }
         };
         variables.into_iter().take(MOST_WRITES).map(evidence).collect()
     }

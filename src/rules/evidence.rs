@@ -26,8 +26,9 @@ pub(super) fn names(subject: &Subject, variables: &[VarId], conjunction: &str) -
 
 /// Those that say something, each as "`status` is "a" or "b"".
 pub(super) fn values(subject: &Subject, evidence: &[Evidence]) -> Option<String> {
-    let clause =
-        |each: &Evidence| format!("`{}` is {}", subject.workflow.variable(each.variable).name, each.value);
+    let clause = |each: &Evidence| {
+        format!("`{}{}` is {}", subject.workflow.variable(each.variable).name, each.field, each.value)
+    };
     let clauses: Vec<_> = telling(evidence).map(clause).collect();
     (!clauses.is_empty()).then(|| format!("here {}", clauses.join(", and ")))
 }

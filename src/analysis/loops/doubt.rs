@@ -2,13 +2,16 @@
 
 use super::laps::Laps;
 use super::measure::{Floor, Gauge, Measure};
-use super::rank::Progress;
+use super::proof::Progress;
 use crate::analysis::flow::{MoveId, PointId};
 use crate::analysis::guard::Guards;
 use crate::analysis::program::{Origin, Term, TermId};
 use crate::analysis::solved::Solved;
 use crate::ir::{Exit, Kinds, NodeId, Op, VarId};
 use crate::source::Span;
+
+/// How many measures of a loop are looked at for a miss.
+const MOST_MEASURES: usize = 16;
 
 #[derive(Debug, Default)]
 pub struct Doubt {
@@ -248,9 +251,6 @@ impl Gauge<'_, '_> {
         Some(self.solved.program.after[id].get(variable.0)?.writer?.1)
     }
 }
-
-/// How many measures of a loop are looked at for a miss.
-const MOST_MEASURES: usize = 16;
 
 /// A counter that a loop's tests read and that nothing in it writes, or else any variable that they
 /// read if they read nothing that changes.

@@ -176,7 +176,10 @@ impl Expansion<'_> {
                 knowledge.clone(),
             )])
         };
-        simpler.map(|simpler| self.sum(&simpler, knowledge, depth)).or_else(single)
+        // What is added to a list that has run empty does not make up for items that it never had.
+        let adds = matches!(reader.terms[atom.term], Term::Op(Op::Add | Op::Text | Op::Range, _));
+        let inner = Self { pops_freely: self.pops_freely && !adds, ..*self };
+        simpler.map(|simpler| inner.sum(&simpler, knowledge, depth)).or_else(single)
     }
 
     fn arithmetic(&self, op: &Op, operands: &[TermId], knowledge: &Knowledge) -> Option<Linear> {

@@ -8,6 +8,7 @@ mod laps;
 mod linear;
 mod measure;
 mod overwrites;
+mod proof;
 mod rank;
 mod refine;
 mod unroll;
@@ -25,6 +26,9 @@ pub use doubt::{Doubt, Flaw, Miss, Sources};
 pub use judge::StaleExit;
 pub(super) use judge::{Judged, Judgement, judge};
 pub use overwrites::Overwrite;
+
+/// Of a loop with no calls, how many sites count as tests and not as work.
+const MOST_TESTING_SITES: usize = 16;
 
 #[derive(Debug)]
 pub struct Loop {
@@ -261,6 +265,3 @@ impl Listing<'_> {
         moves
     }
 }
-
-/// Of a loop with no calls, how many sites count as tests and not as work.
-const MOST_TESTING_SITES: usize = 16;

@@ -8,53 +8,20 @@ use super::count::{Counter, Place};
 use super::laps::{Laps, Spread};
 use super::linear::Expansion;
 use super::measure::{Floor, Gauge, Measure};
+use super::proof::{NONE, Progress, Proof, floors_at_start, prove};
 use crate::analysis::bound::Bound;
 use crate::analysis::cost::{Group, Rank, asks_a_person};
 use crate::analysis::flow::{CycleId, MoveId, PointId};
 use crate::analysis::possible::Ints;
 
-/// Stands for a fall that may be any rise, and for no floor. Sums of it stay far below any real number.
-pub const NONE: i128 = -(1 << 90);
-
 /// How many measures that bound some laps are compared.
 const MOST_RIVALS: usize = 4;
-
-fn is_some(number: i128) -> bool {
-    number > NONE / 2
-}
 
 pub struct Ranking {
     pub rank: Rank,
     pub waits_for_a_person: bool,
     /// The laps that nothing bounds.
     pub left: Laps,
-}
-
-/// How the moves of a cycle bear on a measure.
-pub struct Progress {
-    pub changes: Vec<(MoveId, Ints)>,
-    pub floors: Vec<(MoveId, Floor)>,
-    /// The least by which each move lowers it.
-    falls: FxHashMap<MoveId, i128>,
-}
-
-/// What holds for each lap of a group.
-struct Proof {
-    moves: Vec<MoveId>,
-    /// The measure is at least this as the lap starts.
-    floor: i64,
-    fall: i64,
-    spares_first_lap: bool,
-}
-
-impl Progress {
-    pub fn fall(&self, id: MoveId) -> i128 {
-        self.falls.get(&id).copied().unwrap_or(0)
-    }
-
-    fn falls(&self, laps: &Laps) -> Spread {
-        laps.spread(0, |id, so_far| so_far + self.fall(id))
-    }
 }
 
 impl Gauge<'_, '_> {
@@ -327,47 +294,4 @@ fn tighter(first: Group, second: Group) -> Group {
             Group { moves, laps: kept.laps.capped(cap.laps.max()), ..kept }
         }
     }
-}
-
-/// For each move with a floor, the floor that this puts under the start of the lap.
-fn floors_at_start(
-    laps: &Laps,
-    falls: &Spread,
-    progress: &Progress,
-    floors: &[(MoveId, i64, bool)],
-) -> FxHashMap<MoveId, i128> {
-    let at_start = |&(id, least, _): &(MoveId, i64, bool)| {
-        let leg = &laps.legs[laps.legs.binary_search_by_key(&id, |leg| leg.id).ok()?];
-        Some((id, i128::from(least) + falls.before_leg(leg)? + progress.fall(id)))
-    };
-    floors.iter().filter_map(at_start).collect()
-}
-
-fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Option<Proof> {
-    let falls = progress.falls(laps);
-    falls.whole().filter(|fall| *fall >= 0)?;
-    let at_start = floors_at_start(laps, &falls, progress, floors);
-    let floor_of = |id| at_start.get(&id).copied().unwrap_or(NONE);
-    let guards = laps.spread(NONE, |id, so_far| so_far.max(floor_of(id)));
-    let (mut moves, mut floor, mut fall) = (Vec::new(), i128::MAX, i128::MAX);
-    for legs in laps.legs.chunk_by(|a, b| a.id == b.id).filter(|legs| !legs[0].is_inner) {
-        let id = legs[0].id;
-        let own_fall = legs
-            .iter()
-            .filter_map(|leg| falls.around(leg))
-            .map(|(before, after)| before + progress.fall(id) + after)
-            .min();
-        let own_floor = legs
-            .iter()
-            .filter_map(|leg| guards.around(leg))
-            .map(|(before, after)| before.max(floor_of(id)).max(after))
-            .min();
-        if let (Some(own_fall @ 1..), Some(own_floor)) = (own_fall, own_floor.filter(|floor| is_some(*floor)))
-        {
-            moves.push(id);
-            (floor, fall) = (floor.min(own_floor), fall.min(own_fall));
-        }
-    }
-    let spares_first_lap = floors.iter().any(|floor| floor.2);
-    Some(Proof { moves, floor: floor.try_into().ok()?, fall: fall.try_into().ok()?, spares_first_lap })
 }
