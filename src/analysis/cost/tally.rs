@@ -145,7 +145,11 @@ impl<'a> Tally<'a> {
         owed.extract_if(.., |(to, _)| *to == cycle).for_each(|(_, weight)| fixed = fixed.plus(&weight));
         let mut paid = Vec::new();
         for (index, group) in groups.iter().enumerate() {
-            let lap = if groups.len() == 1 { any_lap.clone() } else { self.lap_of_group(cycle, index) };
+            // A question that an inner cycle asks marks no way through this one, so any lap may have it.
+            let is_inner = |&id: &MoveId| flow.points[flow.moves[id].from].cycle != Some(cycle);
+            let may_be_any =
+                groups.len() == 1 || group.laps.is_unbounded() && group.moves.iter().any(is_inner);
+            let lap = if may_be_any { any_lap.clone() } else { self.lap_of_group(cycle, index) };
             match &group.shared {
                 Some((outer, count)) => owed.push((*outer, count.times(&lap))),
                 None => paid.push((group, lap)),
