@@ -4,7 +4,7 @@ use wfc::check::Options;
 use wfc::ir::{Record, Value};
 use wfc::machine::{Definition, Effect, Event, Machine, Run};
 
-use crate::support::{Folder, check, in_checkout, read};
+use crate::support::{Folder, check, in_checkout, read, rounds};
 
 const PROGRAM: &str = r#"
 tool shout(text: str) -> str
@@ -101,10 +101,10 @@ fn a_damaged_or_later_machine_is_refused_with_the_reason() {
     }
 }
 
-/// `WFC_FUZZ_ROUNDS` raises the count for a long run.
+/// `WFC_ROUNDS` raises the count for a long run.
 #[test]
 fn no_change_to_a_machine_makes_it_panic() {
-    let rounds = std::env::var("WFC_FUZZ_ROUNDS").map_or(300, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(300);
     let json = compiled("main.wf", PROGRAM).to_json();
     let token = regex::Regex::new(r#"\d+|"[a-z_]+"|true|false|null"#).unwrap();
     let tokens: Vec<_> = token.find_iter(&json).collect();

@@ -12,6 +12,11 @@ pub fn in_checkout(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(path)
 }
 
+/// How many rounds a seeded test takes: `WFC_ROUNDS` for a long run, or else a quick default.
+pub fn rounds(usual: u64) -> u64 {
+    std::env::var("WFC_ROUNDS").map_or(usual, |rounds| rounds.parse().expect("WFC_ROUNDS is a number"))
+}
+
 /// `PATH`, with `wfc` on it.
 pub fn path_with_binary() -> String {
     format!("{}:{}", Path::new(BINARY).parent().unwrap().display(), std::env::var("PATH").unwrap())

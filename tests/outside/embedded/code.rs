@@ -9,11 +9,11 @@ use wfc::source::{Snippet, Source};
 
 use super::soundness;
 use crate::corpus::{shared, tool};
-use crate::support::{BINARY, files_in, in_checkout, read};
+use crate::support::{BINARY, files_in, in_checkout, read, rounds};
 
 #[tokio::test]
 async fn summaries_allow_what_cpython_returns() {
-    soundness::assert_sound(Language::Python, Some(tool("elitea/bin/python")), soundness::rounds(3000)).await;
+    soundness::assert_sound(Language::Python, Some(tool("elitea/bin/python")), rounds(3000)).await;
 }
 
 /// Each code node whose text is written out, with its file and the arguments that it has at the start.

@@ -11,7 +11,7 @@ use wfc::runtime::{run_scripted, sandbox};
 
 use super::flow::{Flow, rows};
 use crate::corpus::tool;
-use crate::support::{Folder, Output, check, in_checkout};
+use crate::support::{Folder, Output, check, in_checkout, rounds};
 
 const QUESTIONS: [&str; 4] = ["a", "**b**", "a b 2", "1"];
 
@@ -84,7 +84,7 @@ fn generate(random: &mut Rng) -> Flow {
 
 #[test]
 fn random_flows_run_as_on_the_real_engine_and_what_never_runs_does_not() {
-    let count = std::env::var("WFC_FUZZ_ROUNDS").map_or(500, |rounds| rounds.parse().unwrap());
+    let count = rounds(500);
     let flows: Vec<_> = (0..count).map(|seed| generate(&mut Rng::with_seed(seed))).collect();
     let cases: Value = flows
         .iter()

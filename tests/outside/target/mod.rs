@@ -16,7 +16,7 @@ use wfc::check::Options;
 use wfc::diagnostic::Severity;
 
 use crate::corpus::{shared, tool};
-use crate::support::{Folder, Output, check, files_in, in_checkout, read};
+use crate::support::{Folder, Output, check, files_in, in_checkout, read, rounds};
 
 struct Case {
     name: String,
@@ -105,7 +105,7 @@ fn generated_programs_do_the_same() {
         Err(_) => json!({"$args": {"n": n}, "$error": "down"}),
     };
     let replies = json!({"probe": Vec::from_iter((0..reference::PROBES).map(reply))});
-    let rounds = std::env::var("WFC_ROUNDS").map_or(30, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(30);
     // On ELITEA, `input` is the user's text.
     let texts = (0..rounds)
         .map(|seed| (seed, program::Program::generate(seed).print(seed, 1).replace("input", "given")));

@@ -7,7 +7,7 @@ use wfc::frontend::tree::{Kind, Node, Tree};
 use wfc::source::Snippet;
 
 use crate::corpus::{shared, tool};
-use crate::support::{Folder, Output, files_in, in_checkout, read};
+use crate::support::{Folder, Output, files_in, in_checkout, read, rounds};
 
 #[path = "../../suite/tree/mutation.rs"]
 mod mutation;
@@ -120,8 +120,7 @@ fn variants_with_one_edit_read_as_in_pyyaml() {
         mutation::edit(&mut text, &mut random);
         text
     };
-    let (differences, refused) =
-        differences(&(0..mutation::rounds(VARIANTS)).map(variant).collect::<Vec<_>>());
+    let (differences, refused) = differences(&(0..rounds(VARIANTS)).map(variant).collect::<Vec<_>>());
     println!("PyYAML refuses {refused}");
     assert!(refused > 1_000);
     assert!(differences.is_empty(), "{} differ:\n{}", differences.len(), differences.join("\n"));

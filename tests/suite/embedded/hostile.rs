@@ -6,7 +6,8 @@ use wfc::frontend::{javascript, jinja, python};
 use wfc::ir::{CodeForm, Evaluator, Expr, Language, MAX_EXPR_DEPTH, Value, VarId};
 use wfc::source::Snippet;
 
-use super::{programs, soundness};
+use super::programs;
+use crate::support::rounds;
 
 fn depth(expr: &Expr) -> usize {
     let mut deepest = 0;
@@ -102,7 +103,7 @@ fn damage(source: &str, donor: &str, rng: &mut Rng) -> String {
 #[test]
 fn damaged_text_is_read_or_refused() {
     let templates: Vec<_> = include_str!("../../outside/embedded/templates.txt").lines().collect();
-    let (rounds, mut refused) = (soundness::rounds(600), 0);
+    let (rounds, mut refused) = (rounds(600), 0);
     for seed in 0..rounds {
         let mut rng = Rng::with_seed(seed);
         for language in [None, Some(Language::Python), Some(Language::JavaScript)] {

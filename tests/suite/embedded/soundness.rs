@@ -221,8 +221,3 @@ pub async fn assert_sound(language: Language, python: Option<PathBuf>, rounds: u
     assert!(compared > rounds / 5, "only {compared} programs returned");
     println!("{compared} results are allowed by their summaries");
 }
-
-/// `WFC_ROUNDS` raises the count.
-pub fn rounds(usual: u64) -> u64 {
-    std::env::var("WFC_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
-}

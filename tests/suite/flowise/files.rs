@@ -60,7 +60,7 @@ fn leaves<'v>(value: &'v mut Value, found: &mut Vec<&'v mut Value>) {
 /// Moves values from place to place, which gives stale ids, cycles and wrong kinds of value.
 #[test]
 fn no_shuffled_flow_breaks_the_checker() {
-    let rounds = crate::tree::mutation::rounds(300);
+    let rounds = crate::support::rounds(300);
     let examples =
         ["support.json", "essay.json"].map(|name| read(in_checkout("examples/flowise").join(name)));
     let mut options = options();

@@ -5,8 +5,9 @@ use wfc::check::Options;
 use wfc::frontend::{Context, wf};
 use wfc::source::Source;
 
-use super::{examples, formatted, lowered, rounds};
+use super::{examples, formatted, lowered};
 use crate::support;
+use crate::support::rounds;
 
 const PIECES: &[&str] = &[
     "{",

@@ -90,8 +90,3 @@ fn lowered(program: &str) -> Vec<Json> {
     };
     document.workflows.iter().map(describe).collect()
 }
-
-/// How many rounds a seeded test takes: `WFC_ROUNDS`, or else a quick default.
-fn rounds(default: u64) -> u64 {
-    std::env::var("WFC_ROUNDS").map_or(default, |rounds| rounds.parse().expect("WFC_ROUNDS is a number"))
-}

@@ -8,7 +8,7 @@ use wfc::runtime::sandbox::Sandbox;
 use wfc::runtime::{Driver, Interrupt, Journal, Scripted, Watcher};
 
 use super::{assert_says, resume};
-use crate::support::{Folder, Output};
+use crate::support::{Folder, Output, rounds};
 
 /// Written by the first release, and never to be written anew: every later one must open it.
 /// It is paused at a question, after a loop with a failed item and a retry with a wait.
@@ -65,10 +65,10 @@ fn a_damaged_or_later_file_is_refused_with_a_reason_and_left_alone() {
     }
 }
 
-/// `WFC_FUZZ_ROUNDS` raises the number of rounds.
+/// `WFC_ROUNDS` raises the number of rounds.
 #[test]
 fn no_mutation_of_a_checkpoint_causes_a_panic() {
-    let rounds = std::env::var("WFC_FUZZ_ROUNDS").map_or(600, |rounds| rounds.parse().unwrap());
+    let rounds = rounds(600);
     let (mut refused, mut ran) = (0, 0);
     for seed in 0..rounds {
         let text = mutated(&mut fastrand::Rng::with_seed(seed));

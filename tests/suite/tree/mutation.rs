@@ -5,11 +5,6 @@ const PIECES: [&str; 36] = [
     "&a ", "*a", "!", "|", ">", "?", "%", "@", "`", "---\n", "<<: ", "{{", "0", ".", "名", "\u{1}", "\u{a0}",
 ];
 
-/// How many rounds a seeded test runs: `WFC_FUZZ_ROUNDS` if that is set.
-pub fn rounds(usual: u64) -> u64 {
-    std::env::var("WFC_FUZZ_ROUNDS").map_or(usual, |rounds| rounds.parse().unwrap())
-}
-
 pub fn edit(text: &mut String, random: &mut fastrand::Rng) {
     let at = text.floor_char_boundary(random.usize(..=text.len()));
     let next = text.ceil_char_boundary(at + 1);

@@ -8,7 +8,8 @@ use std::sync::LazyLock;
 
 use serde_json::{Value as Json, json};
 
-use super::{check, errors, formatted, lowered, rounds, run, run_checked};
+use super::{check, errors, formatted, lowered, run, run_checked};
+use crate::support::rounds;
 use program::Program;
 use reference::Stop;
 
