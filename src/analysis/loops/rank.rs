@@ -47,8 +47,9 @@ impl Gauge<'_, '_> {
     pub fn deciding(&self, laps: &Laps) -> Vec<PointId> {
         let flow = self.solved.flow;
         let is_on_a_lap = |id| laps.legs.binary_search_by_key(&id, |leg| leg.id).is_ok();
+        // A way back to the head of a cycle around this one is an exit.
         let repeats_inner =
-            |id: MoveId| flow.moves[id].to <= flow.moves[id].from && flow.moves[id].to != self.cycle.head();
+            |id: MoveId| (self.cycle.head() + 1..=flow.moves[id].from).contains(&flow.moves[id].to);
         let mut branches: Vec<_> = laps.legs.iter().map(|leg| flow.moves[leg.id].from).collect();
         branches.dedup();
         branches.retain(|&point| {

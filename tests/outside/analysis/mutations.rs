@@ -18,13 +18,16 @@ const MOST_PER_FILE: usize = 2;
 /// Takes the file and one of its nodes. Gives `None` where the fault does not fit.
 type Plant = fn(&mut Value, usize) -> Option<()>;
 
-const DEAD_ROUTE: (&str, &[Rule]) = ("a route that cannot be taken", &[Rule::UnreachableRoute]);
-const NO_GUARD: (&str, &[Rule]) =
-    ("a loop that has lost its guard", &[Rule::EndlessLoop, Rule::UnguardedLoop, Rule::UnreachableRoute]);
-const UNMAPPED: (&str, &[Rule]) = ("a required parameter with no value", &[Rule::UnmappedParameter]);
-const LEAK: (&str, &[Rule]) = ("an item read after its loop", &[Rule::ScopeLeak]);
+/// What a fault is called, and the rules under which it counts as found.
+type Fault = (&'static str, &'static [Rule]);
 
-const MUTATIONS: [((&str, &[Rule]), &str, Plant); 11] = [
+const DEAD_ROUTE: Fault = ("a route that cannot be taken", &[Rule::UnreachableRoute]);
+const NO_GUARD: Fault =
+    ("a loop that has lost its guard", &[Rule::EndlessLoop, Rule::UnguardedLoop, Rule::UnreachableRoute]);
+const UNMAPPED: Fault = ("a required parameter with no value", &[Rule::UnmappedParameter]);
+const LEAK: Fault = ("an item read after its loop", &[Rule::ScopeLeak]);
+
+const MUTATIONS: [(Fault, &str, Plant); 11] = [
     (DEAD_ROUTE, "elitea", |file, node| {
         let condition = &mut file["nodes"][node]["condition"];
         let (before, rest) = condition.as_str()?.split_once("{% if ")?;

@@ -31,6 +31,17 @@ fn loops_nested_twenty_deep_multiply() {
 }
 
 #[test]
+fn an_inner_loop_may_leave_straight_to_the_outer_test() {
+    let counting_first = |depth, limit: u64| {
+        (0..depth).fold(String::from("llm(\"go\")\n"), |body, level| {
+            format!("var i{level} = 0\nwhile i{level} < {limit} {{\ni{level} += 1\n{body}}}\n")
+        })
+    };
+    assert_eq!(model_calls(&counting_first(2, 500)), "250000");
+    assert_eq!(model_calls(&counting_first(20, 2)), 2u64.pow(20).to_string());
+}
+
+#[test]
 fn hundreds_of_loops_in_one_each_have_their_own_counter() {
     let inner: String = (0..300)
         .map(|index| format!("var i{index} = 0\nwhile i{index} < 2 {{\nllm(\"go\")\ni{index} += 1\n}}\n"))
