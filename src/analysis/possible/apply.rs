@@ -245,6 +245,26 @@ fn conversion(op: &Op, operands: &[Possible]) -> Option<Possible> {
             let changed = value.kinds().only(Kinds::STR | Kinds::RECORD);
             value.only(Kinds::ALL.without(changed)).join(&changed.into())
         }
+        // Only the kind of the current value matters, so one of each kind stands for all.
+        (Op::Pipeline(PipelineOp::ReadAs), [written, current]) if let Some(values) = written.few() => {
+            let samples = [
+                Value::Unset,
+                Value::Null,
+                false.into(),
+                0.into(),
+                0.0.into(),
+                "".into(),
+                Value::list([]),
+                Value::record::<&str>([]),
+            ];
+            let samples = samples.iter().filter(|sample| current.kinds().meets(sample.kind()));
+            let read = |sample: &Value| {
+                Vec::from_iter(
+                    values.iter().filter_map(|value| op.apply(&[value.clone(), sample.clone()]).ok()),
+                )
+            };
+            samples.flat_map(read).collect()
+        }
         (Op::Pipeline(PipelineOp::ReadAs), [_, current]) => {
             let kinds = current.kinds();
             let parsed = if kinds.meets(Shape::NESTED) { Kinds::SET } else { kinds.only(Kinds::SET) };

@@ -75,3 +75,20 @@ fn cycles_that_overlap_too_deep_are_not_proved() {
     assert!(facts.cost(workflow).steps.is_unbounded());
     assert!(checked.findings.iter().any(|finding| finding.message.contains("not proved")));
 }
+
+#[test]
+fn a_counter_reset_by_plain_text_multiplies_past_what_can_be_unrolled() {
+    let pipeline = r#"
+entry_point: reset
+state: {a: {type: int}, b: {type: int}}
+nodes:
+- {id: reset, type: state_modifier, template: "0", output: [b], transition: inner}
+- {id: inner, type: state_modifier, template: "{{ b + 1 }}", input: [b], output: [b], transition: again}
+- {id: again, type: router, input: [b], condition: "{% if b < 300 %}inner{% else %}outer{% endif %}", routes: [inner, outer]}
+- {id: outer, type: state_modifier, template: "{{ a + 1 }}", input: [a], output: [a], transition: more}
+- {id: more, type: router, input: [a], condition: "{% if a < 400 %}reset{% else %}END{% endif %}", routes: [reset, END]}
+"#;
+    let (_, checked) = crate::support::check("nested.yaml", pipeline, &Default::default());
+    let rounds: Vec<_> = checked.workflows[0].facts.loops.iter().map(|each| each.rounds.max()).collect();
+    assert_eq!(rounds, [Some(400), Some(300)]);
+}
