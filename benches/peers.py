@@ -85,6 +85,11 @@ def iteration(scratch: Path) -> None:
     verify(own.json()["output"] == expected, "the iteration")
     peer = on_engine("dify", file, expected)
     print_rates("an iteration of 1,000 templates", 1000 / own.cpu, "graphon", 1000 / peer, "1,000x")
+    # At 1,000 items, most of `wfc`'s time is starting and reading the file.
+    file.write_text(workloads.dify_iteration(100_000))
+    own = median(run(file), 5)
+    verify(len(own.json()["output"]["all"]) == 100_000, "the long iteration")
+    print_rates("the same, with `wfc` given 100,000", 100_000 / own.cpu, "graphon", 1000 / peer, "")
 
 
 def parallel_calls(scratch: Path) -> None:
