@@ -79,10 +79,10 @@ fn with_step_limit(Draft { yaml, own_limit }: Draft, context: &Context) -> Pipel
             most,
             format!("needs a step limit of {most} for its longest run; the editor allows up to {MOST_STEPS}"),
         ),
-        (None, Some(own)) => {
+        (None, Some(own)) if steps.as_ref().is_none_or(Bound::is_unbounded) => {
             (own, format!("keeps its step limit of {own}; no limit is proved to be enough for every run"))
         }
-        (None, None) => (
+        (None, _) => (
             MOST_STEPS,
             format!(
                 "needs a step limit of {MOST_STEPS}, the highest there is; its steps have no fixed bound"

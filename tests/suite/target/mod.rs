@@ -161,3 +161,20 @@ fn what_elitea_cannot_express_is_refused_at_its_line() {
         assert!(output.stderr.contains(reason) && output.stderr.contains("main.wf:2:"), "{}", output.stderr);
     }
 }
+
+#[test]
+fn a_pipeline_keeps_its_limit_unless_a_list_decides_its_steps() {
+    let limit = |test: &str| {
+        let pipeline = format!(
+            r#"
+entry_point: add
+state: {{n: {{type: int}}, files: {{type: list}}}}
+nodes:
+- {{id: add, type: state_modifier, template: "{{{{ n + 1 }}}}", input: [n], output: [n], transition: again}}
+- {{id: again, type: router, input: [n, files], condition: "{{% if {test} %}}add{{% endif %}}", routes: [add]}}
+"#
+        );
+        compile("pipeline.yaml", &pipeline, &Options::default()).unwrap().limit
+    };
+    assert_eq!(["n < 3", "n < 30", "n < files|length", "n > 0"].map(limit), [25, 62, 999, 25]);
+}
