@@ -51,8 +51,11 @@ impl Lowering<'_> {
         let done = self.store(each.result, Formula { jinja: None, ..self.reading(results) }, next);
         let has_more =
             Formula::plain(format!("{index_name} < {list_name}|length"), Kinds::BOOL, [index, list]);
+        // Over a list that is always empty, the route into the body would be a finding.
+        let has_items = facts.value_at(workflow, self.node, &each.list).can_be(true);
+        let hint = format!("each_{item_name}");
         self.plan.steps[test] =
-            Step::Jump(self.plan.add_test(format!("each_{item_name}"), has_more, round, done));
+            Step::Jump(if has_items { self.plan.add_test(hint, has_more, round, done) } else { done });
 
         let mut start = self.assign(index, Formula::plain("0", Kinds::INT, []), test);
         if self.is_read.contains(&each.result)
