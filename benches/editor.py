@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 import workloads
-from timing import SHARED, WFC, milliseconds, print_header, print_row, verify
+from timing import SHARED, TITLES, WFC, milliseconds, print_header, print_row, verify
 
 Json = dict[str, Any]
 
@@ -76,13 +76,13 @@ def samples(action: Callable[[], object], count: int) -> list[float]:
 
 def largest_files(scratch: Path) -> None:
     print_header("from an edit to its findings", "size", "median", "95th percentile")
-    for name in ("elitea", "dify", "flowise"):
+    for name in TITLES:
         file = max((SHARED / "corpus" / name).iterdir(), key=lambda file: file.stat().st_size)
         editor = Editor(scratch / file.name, file.read_text())
         seconds = samples(editor.type_space, 200)
         editor.close()
         cells = milliseconds(statistics.median(seconds)), milliseconds(statistics.quantiles(seconds, n=20)[-1])
-        print_row(f"the largest {name} file", f"{file.stat().st_size // 1000} KB", *cells)
+        print_row(f"the largest {TITLES[name]} file", f"{file.stat().st_size // 1000} KB", *cells)
 
 
 def requests(scratch: Path, lines: int) -> dict[str, float]:

@@ -12,6 +12,7 @@ from timing import (
     RELEASE,
     ROOT,
     SHARED,
+    TITLES,
     TOOLS,
     WFC,
     Command,
@@ -36,7 +37,7 @@ def corpus(name: str) -> None:
     peer = median([TOOLS / "python/bin/yamllint", "--format", "parsable", *files], 3, (0, 1))
     floor = float(once([RELEASE / "examples/bare_parsers", *files]).output)
     print_row(
-        f"`check` of the {name} corpus ({len(files)} files, {megabytes:.1f} MB)",
+        f"`check` of the {TITLES[name]} corpus ({len(files)} files, {megabytes:.1f} MB)",
         f"{milliseconds(own.cpu)}, {own.cpu / floor:.1f}x the bare parsers",
         f"yamllint: {milliseconds(peer.cpu)}",
         f"{peer.cpu / own.cpu:.0f}x",
@@ -109,7 +110,7 @@ def parallel_calls(scratch: Path) -> None:
 
 def many_files(scratch: Path) -> None:
     folder = scratch / "many"
-    originals = sorted(file for name in ("elitea", "dify", "flowise") for file in (SHARED / "corpus" / name).iterdir())
+    originals = sorted(file for name in TITLES for file in (SHARED / "corpus" / name).iterdir())
     for number, original in enumerate(islice(cycle(originals), 10_000)):
         (folder / str(number // 100)).mkdir(parents=True, exist_ok=True)
         shutil.copyfile(original, folder / str(number // 100) / f"{number}{original.suffix}")
@@ -127,7 +128,7 @@ def many_files(scratch: Path) -> None:
 
 def measure(scratch: Path) -> None:
     print_header("work", "`wfc`", "peer", "ratio", "target")
-    for name in ("elitea", "dify", "flowise"):
+    for name in TITLES:
         corpus(name)
     small_file(scratch)
     counter(scratch, "a counter loop", 500_000, False, "1,000x")

@@ -16,6 +16,8 @@ SHARED = ROOT.parent / "shared"
 TOOLS = Path(os.environ.get("WFC_TOOLS", ROOT / "target/tools"))
 RELEASE = Path(os.environ.get("WFC_RELEASE", ROOT / "target/release"))
 WFC = RELEASE / "wfc"
+# The folders of the corpus.
+TITLES = {"elitea": "ELITEA", "dify": "Dify", "flowise": "Flowise"}
 
 Command = Sequence[str | Path | int]
 
