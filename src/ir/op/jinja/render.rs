@@ -47,8 +47,10 @@ impl Render {
         let environment = self.compiled.0.get_or_init(|| self.compile().map_err(bridge::why)).as_ref()?;
         let given = self.names.iter().zip(operands).filter(|(_, value)| value.is_set());
         let context = Foreign::from_pairs(given.map(|(name, value)| (name.as_str(), give(value))));
-        let text = environment.get_template(NAME).and_then(|template| template.render(context));
-        let text = text.map_err(bridge::why)?;
+        let render = || environment.get_template(NAME).and_then(|template| template.render(context));
+        // minijinja panics on some templates that Jinja2 raises on, such as `loop.cycle()`.
+        let text = std::panic::catch_unwind(std::panic::AssertUnwindSafe(render));
+        let text = text.map_err(|_| "the template cannot be rendered")?.map_err(bridge::why)?;
         text_fits(text.len())?;
         Ok(text.into())
     }
