@@ -2,7 +2,7 @@
 
 use indexmap::IndexSet;
 
-use crate::ir::{Record, Value};
+use crate::ir::{Kinds, Record, Value};
 
 /// The keys of a node between its `id` and its `transition`.
 pub(super) type Fields = Vec<(&'static str, Value)>;
@@ -26,6 +26,18 @@ pub(super) fn names<'a>(names: impl IntoIterator<Item = &'a str>) -> Value {
 /// An entry of `input_mapping`: `fixed`, `variable` or `fstring`.
 pub(super) fn mapped(kind: &str, value: impl Into<Value>) -> Value {
     Value::record([("type", kind.into()), ("value", value.into())])
+}
+
+/// The state type that holds just these kinds. A `state_modifier` can write only to such a variable.
+pub(super) fn state_type(kinds: Kinds) -> Option<&'static str> {
+    let types = [
+        (Kinds::STR, "str"),
+        (Kinds::INT, "int"),
+        (Kinds::BOOL, "bool"),
+        (Kinds::LIST, "list"),
+        (Kinds::RECORD, "dict"),
+    ];
+    types.iter().find(|(own, _)| *own == kinds).map(|(_, name)| *name)
 }
 
 pub(super) fn declaration(kind: &str) -> Value {

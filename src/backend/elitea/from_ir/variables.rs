@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::plan::{Origin, Plan, Slot, SlotId};
-use crate::backend::elitea::nodes::declaration;
+use crate::backend::elitea::nodes::{declaration, state_type};
 use crate::ir::{Input, Kinds, Value, VarId, Workflow};
 
 pub(super) struct Variables<'p> {
@@ -18,18 +18,6 @@ impl Variables<'_> {
         let name = &self.workflow.variable(variable).name;
         *self.slots.entry(variable).or_insert_with(|| self.plan.add_slot(name, Kinds::NONE))
     }
-}
-
-/// The state type that holds just these kinds. A `state_modifier` can write only to such a variable.
-pub(super) fn state_type(kinds: Kinds) -> Option<&'static str> {
-    let types = [
-        (Kinds::STR, "str"),
-        (Kinds::INT, "int"),
-        (Kinds::BOOL, "bool"),
-        (Kinds::LIST, "list"),
-        (Kinds::RECORD, "dict"),
-    ];
-    types.iter().find(|(own, _)| *own == kinds).map(|(_, name)| *name)
 }
 
 pub(super) fn declared(slot: &Slot) -> Option<Value> {

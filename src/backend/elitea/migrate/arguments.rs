@@ -77,7 +77,7 @@ fn made_up(chain: &mut Chain, callable: &Callable, parameters: &[Parameter]) -> 
     }
     let declare = |parameter: &Parameter| {
         let variable = chain.migration.names.fresh(&parameter.name);
-        chain.migration.state.insert(variable.clone(), declaration(state_type(&parameter.ty)));
+        chain.migration.state.insert(variable.clone(), declaration(state_type_for(&parameter.ty)));
         (parameter.name.clone(), variable)
     };
     let arguments: Vec<_> = parameters.iter().map(declare).collect();
@@ -121,13 +121,9 @@ fn by_name(chain: &mut Chain, callable: &Callable) -> Vec<(String, String)> {
     inputs.into_iter().map(|name| (name.into(), name.into())).collect()
 }
 
-fn state_type(ty: &Type) -> &'static str {
+fn state_type_for(ty: &Type) -> &'static str {
     match ty.kinds().without(Kinds::NULL) {
-        Kinds::INT => "int",
         Kinds::NUMBER => "float",
-        Kinds::BOOL => "bool",
-        Kinds::LIST => "list",
-        Kinds::RECORD => "dict",
-        _ => "str",
+        kinds => nodes::state_type(kinds).unwrap_or("str"),
     }
 }
