@@ -67,7 +67,9 @@ impl<V: Clone> Trie<V> {
             (Some(Node::Leaf(key, _)), None) | (None, Some(Node::Leaf(key, _))) => visit(*key),
             (Some(Node::Leaf(key, _)), Some(Node::Leaf(same, _))) if key == same => visit(*key),
             _ => (0..WIDTH)
-                .for_each(|at| self.child(at, level).differences(other.child(at, level), level + 1, visit)),
+                .map(|at| (self.child(at, level), other.child(at, level)))
+                .filter(|(own, others)| !own.is_same(others))
+                .for_each(|(own, others)| own.differences(others, level + 1, visit)),
         }
     }
 
@@ -83,10 +85,22 @@ impl<V: Clone> Trie<V> {
             (Some(Node::Leaf(key, left)), Some(Node::Leaf(same, right))) => {
                 (key == same).then(|| Node::Leaf(*key, combine(left, right)))
             }
-            _ => {
-                let both =
-                    |at| self.child(at, level).intersect_at(other.child(at, level), level + 1, combine);
-                let children: [Self; WIDTH] = std::array::from_fn(both);
+            (Some(Node::Leaf(key, _)), Some(Node::Branch(children))) => {
+                return self.intersect_at(&children[slot(*key, level)], level + 1, combine);
+            }
+            (Some(Node::Branch(children)), Some(Node::Leaf(key, _))) => {
+                return children[slot(*key, level)].intersect_at(other, level + 1, combine);
+            }
+            (Some(Node::Branch(own)), Some(Node::Branch(others))) => {
+                // Most children are shared, and are copied only once one turns out to differ.
+                let mut children: Option<[Self; WIDTH]> = None;
+                for at in (0..WIDTH).filter(|&at| !own[at].is_same(&others[at])) {
+                    let both = own[at].intersect_at(&others[at], level + 1, combine);
+                    if !both.is_same(&own[at]) {
+                        children.get_or_insert_with(|| own.clone())[at] = both;
+                    }
+                }
+                let Some(children) = children else { return self.clone() };
                 children.iter().any(|child| child.0.is_some()).then_some(Node::Branch(children))
             }
         };

@@ -2,6 +2,7 @@
 //!
 //! A state is a point and those of the merges still in use whose value is known.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use rustc_hash::FxHashMap;
@@ -131,7 +132,7 @@ impl Search<'_> {
 }
 
 /// One value, or a few numbers.
-fn worth_knowing(value: &Possible, splits: usize) -> Option<&[Value]> {
+fn worth_knowing(value: &Possible, splits: usize) -> Option<Cow<'_, [Value]>> {
     let are_few_numbers =
         |values: &[Value]| values.len() * splits <= MOST_SPLITS && value.is(crate::ir::Kinds::INT);
     value.few().filter(|values| values.len() == 1 || !values.is_empty() && are_few_numbers(values))

@@ -2,6 +2,8 @@
 
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::shape::Text;
 use super::{Ints, Possible, Shape, narrow};
 use crate::ir::op::jinja::JinjaOp;
@@ -47,8 +49,11 @@ pub fn apply_exactly(op: &Op, operands: &[Value]) -> Option<Evaluated> {
 }
 
 /// Every outcome, where the operands are few.
-fn outcomes(op: &Op, operands: &[Possible]) -> Option<Vec<Evaluated>> {
-    let choices = operands.iter().map(Possible::few).collect::<Option<Vec<_>>>()?;
+fn outcomes(op: &Op, operands: &[Possible]) -> Option<SmallVec<[Evaluated; 2]>> {
+    if operands.iter().any(|operand| operand.rest.is_some()) {
+        return None;
+    }
+    let choices: SmallVec<[_; 3]> = operands.iter().filter_map(Possible::few).collect();
     let count = choices.iter().try_fold(1usize, |count, values| count.checked_mul(values.len()))?;
     let combination = |mut number: usize| {
         let mut pick = |values: &[Value]| {
@@ -56,7 +61,7 @@ fn outcomes(op: &Op, operands: &[Possible]) -> Option<Vec<Evaluated>> {
             number /= values.len();
             value
         };
-        apply_exactly(op, &choices.iter().map(|values| pick(values)).collect::<Vec<_>>())
+        apply_exactly(op, &choices.iter().map(|values| pick(values)).collect::<SmallVec<[_; 3]>>())
     };
     (count <= MOST_COMBINATIONS).then(|| (0..count).map(combination).collect())?
 }
@@ -108,6 +113,7 @@ fn test(op: &Op, operands: &[Possible]) -> Option<Possible> {
     match (op, operands) {
         (Op::Not, [value]) => Some(Possible::booleans(value.can_be(false), value.can_be(true))),
         (Op::Bool, [value]) => Some(Possible::booleans(value.can_be(true), value.can_be(false))),
+        (Op::Is(kinds), [value]) => Some(Possible::booleans(value.kinds().meets(*kinds), !value.is(*kinds))),
         _ => {
             let can_be = |truth| {
                 (0..operands.len())
@@ -119,7 +125,10 @@ fn test(op: &Op, operands: &[Possible]) -> Option<Possible> {
 }
 
 fn arithmetic(op: &Op, operands: &[Possible]) -> Option<Possible> {
-    let ints = operands.iter().map(Possible::ints).collect::<Option<Vec<_>>>().unwrap_or_default();
+    if !matches!(op, Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::FloorDiv | Op::Mod | Op::Min | Op::Max) {
+        return None;
+    }
+    let ints = operands.iter().map(Possible::ints).collect::<Option<SmallVec<[_; 2]>>>().unwrap_or_default();
     let positive = |divisor: &Ints| divisor.single().filter(|divisor| *divisor > 0);
     let whole = match (op, &ints[..]) {
         (Op::Add, [a, b]) => Some(a.plus(*b)),
@@ -132,8 +141,8 @@ fn arithmetic(op: &Op, operands: &[Possible]) -> Option<Possible> {
             let pick = if *op == Op::Min { i64::min } else { i64::max };
             return Some(Ints::between(pick(a.lo, b.lo), pick(a.hi, b.hi)).into());
         }
-        (Op::Add | Op::Sub | Op::Mul | Op::Neg | Op::FloorDiv | Op::Mod, _) => None,
-        _ => return None,
+        (Op::Min | Op::Max, _) => return None,
+        _ => None,
     };
     let all = |kinds| operands.iter().all(|operand| operand.kinds().meets(kinds));
     let any = |kinds| operands.iter().any(|operand| operand.kinds().meets(kinds));
@@ -166,7 +175,7 @@ fn collection(op: &Op, operands: &[Possible]) -> Option<Possible> {
         (Op::FirstSet, [first, ..]) => first.clone(),
         (Op::Index, [whole, key]) => part(whole, key)?,
         (Op::Lookup, [whole, key]) => {
-            let has_field = whole.is(Kinds::RECORD) && whole.listed.is_empty();
+            let has_field = whole.is(Kinds::RECORD) && whole.lists_nothing();
             let found = part(whole, key)?;
             if has_field { found } else { found.join(&Value::Unset.into()) }
         }
@@ -184,26 +193,19 @@ fn collection(op: &Op, operands: &[Possible]) -> Option<Possible> {
         }
         (Op::Range, [start, stop]) => {
             let span = stop.ints()?.minus(start.ints()?);
-            let length = Ints::between(span.lo.max(0), span.hi.max(0));
-            Shape { length, ty: Some(Arc::new(Type::list(Type::Int))), ..Shape::new(Kinds::LIST) }.into()
+            list_of(Type::Int, Ints::between(span.lo.max(0), span.hi.max(0)))
         }
         (Op::Library(LibraryOp::Chunks), [list, size]) => {
             let (length, size) =
                 (list.only(Kinds::LIST).length()?, size.ints()?.single().filter(|size| *size > 0)?);
-            sized(Kinds::LIST, length.plus(Ints::just(size - 1)).floor_divided(size))
-                .with_items(Type::list(Type::Any))
+            list_of(Type::list(Type::Any), length.plus(Ints::just(size - 1)).floor_divided(size))
         }
         _ => return None,
     })
 }
 
-impl Possible {
-    fn with_items(mut self, item: Type) -> Self {
-        if let Some(shape) = &mut self.rest {
-            Arc::make_mut(shape).ty = Some(Arc::new(Type::list(item)));
-        }
-        self
-    }
+fn list_of(item: Type, length: Ints) -> Possible {
+    Shape { length, ty: Some(Arc::new(Type::list(item))), ..Shape::new(Kinds::LIST) }.into()
 }
 
 /// The item or field, where a type tells what it is.
@@ -212,9 +214,9 @@ fn part(whole: &Possible, key: &Possible) -> Option<Possible> {
         return Some(whole.items());
     }
     let (shape, name) = (whole.rest.as_deref()?, key.single()?.as_str()?);
-    let listed: Possible = whole.listed.iter().filter_map(|value| value.get(name)).cloned().collect();
+    let listed: Possible = whole.listed().filter_map(|value| value.get(name)).cloned().collect();
     match shape.ty.as_deref() {
-        _ if !shape.kinds.meets(Kinds::RECORD) && whole.listed.is_empty() => Some(listed),
+        _ if !shape.kinds.meets(Kinds::RECORD) && whole.lists_nothing() => Some(listed),
         Some(Type::Record(fields)) => {
             let (_, ty) = fields.iter().find(|(field, ty)| field == name && !ty.is_any())?;
             Some(listed.join(&ty.into()))
@@ -225,7 +227,7 @@ fn part(whole: &Possible, key: &Possible) -> Option<Possible> {
 
 fn conversion(op: &Op, operands: &[Possible]) -> Option<Possible> {
     let text = |value: &Possible, change: fn(Text) -> Text| {
-        let own = value.rest.as_deref().filter(|_| value.listed.is_empty()).map(|shape| &shape.text);
+        let own = value.rest.as_deref().filter(|_| value.lists_nothing()).map(|shape| &shape.text);
         let kept = own.map_or_else(Text::default, |own| Text { has: Vec::new(), lacks: Vec::new(), ..*own });
         Shape { text: change(kept), ..Shape::new(Kinds::STR) }.into()
     };

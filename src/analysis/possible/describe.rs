@@ -15,12 +15,12 @@ impl fmt::Display for Possible {
             return out.write_str("anything");
         }
         let mut shown = self.clone();
-        if self.listed.iter().filter(|value| value.kind() == Kinds::INT).count() > 3 {
+        if self.listed().filter(|value| value.kind() == Kinds::INT).count() > 3 {
             shown.unlist(Kinds::INT);
         }
-        let mut parts: Vec<_> = shown.listed.iter().take(MOST_SHOWN).map(value).collect();
-        if shown.listed.len() > MOST_SHOWN {
-            parts.push(format!("{} more", shown.listed.len() - MOST_SHOWN));
+        let mut parts: Vec<_> = shown.listed().take(MOST_SHOWN).map(value).collect();
+        if let more @ 1.. = shown.listed().skip(MOST_SHOWN).count() {
+            parts.push(format!("{more} more"));
         }
         parts.extend(shown.rest.iter().flat_map(|shape| describe(shape)));
         match parts.split_last() {

@@ -46,20 +46,19 @@ pub fn narrow(op: &Op, operands: &[Possible], index: usize, truth: bool) -> Opti
 
 fn equal(own: &Possible, other: &Possible) -> Possible {
     let may_equal = |value: &Value| {
-        other.listed.iter().any(|each| each.equals(value))
-            || other.rest.iter().any(|shape| shape.may_equal(value))
+        other.listed().any(|each| each.equals(value)) || other.rest.iter().any(|shape| shape.may_equal(value))
     };
     own.filter(may_equal, |shape| {
         let mut alike =
             other.rest.as_deref().map_or_else(Possible::default, |other| shape_alike(other).into());
-        for value in &other.listed {
+        for value in other.listed() {
             match value.as_number() {
                 Some(number) if number.abs() < EXACT => {
-                    alike.add(number.into());
-                    alike.add(if number.fract() == 0.0 { (number as i64).into() } else { number.into() });
+                    alike.add(&number.into());
+                    alike.add(&if number.fract() == 0.0 { (number as i64).into() } else { number.into() });
                 }
-                None if !value.kind().meets(Shape::NESTED) => alike.add(value.clone()),
-                _ => alike.add_shape(&shape_alike(&Shape::around(value)).into()),
+                None if !value.kind().meets(Shape::NESTED) => alike.add(value),
+                _ => alike.add_shape(shape_alike(&Shape::around(value))),
             }
         }
         Possible::from(shape.clone()).meet(&alike)

@@ -195,10 +195,10 @@ impl Reading<'_> {
         if !tested.can_be(truth) {
             Possible::default()
         } else if arm == test {
-            tested.meet(&Possible::that_are(truth))
+            tested.meet(Possible::that_are(truth))
         } else if is_worth_it && tested.can_be(!truth) {
             self.reader.is_in_arm.set(true);
-            let knowledge = self.reader.with_truth(test, truth, self.knowledge.clone());
+            let knowledge = self.reader.with_truth(test, truth, self.knowledge.clone(), 0);
             let value = knowledge.map(|knowledge| self.reader.reading(&knowledge).value(arm));
             self.reader.is_in_arm.set(false);
             value.unwrap_or_default()
