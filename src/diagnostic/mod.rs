@@ -113,6 +113,12 @@ impl Finding {
     pub fn fix(self, fix: impl Into<Option<Fix>>) -> Self {
         Self { fix: fix.into(), ..self }
     }
+
+    /// Offers a name in place of a slip, with the edit that writes it if there is one.
+    pub fn did_you_mean(self, meant: &str, edit: Option<Edit>) -> Self {
+        self.help(format!("did you mean `{meant}`?"))
+            .fix(Fix::of_edits(format!("change it to `{meant}`"), [edit]))
+    }
 }
 
 impl Fix {

@@ -5,18 +5,35 @@ const MOST_CANDIDATES: usize = 500;
 
 /// The candidate that `name` is most likely a slip for.
 pub fn closest<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
-    let fold = |text: &str| text.to_lowercase().replace(['_', '-', ' '], "");
-    let wanted = fold(name);
-    let allowed = (wanted.chars().count() / 3).min(3);
+    let wanted: Letters = folded(name).collect();
+    let allowed = (wanted.len() / 3).min(3);
+    // Each edit brings in at most one letter, which rules out most candidates at a glance.
+    let own = letter_set(&wanted);
+    let distance = |candidate: &str| {
+        let letters: Letters = folded(candidate).collect();
+        let others = letter_set(&letters);
+        let least = (own & !others).count_ones().max((others & !own).count_ones()) as usize;
+        (least.max(letters.len().abs_diff(wanted.len())) <= allowed)
+            .then(|| strsim::osa_distance(&String::from_iter(&wanted), &String::from_iter(letters)))
+    };
     candidates
         .into_iter()
         .take(MOST_CANDIDATES)
         .filter(|candidate| *candidate != name && candidate.len().max(name.len()) < 200)
         .filter(|candidate| candidate.len().abs_diff(name.len()) <= 6)
-        .map(|candidate| (strsim::osa_distance(&wanted, &fold(candidate)), candidate))
-        .filter(|&(distance, _)| distance <= allowed)
+        .filter_map(|candidate| Some((distance(candidate).filter(|&found| found <= allowed)?, candidate)))
         .min_by_key(|&(distance, _)| distance)
         .map(|(_, candidate)| candidate)
+}
+
+type Letters = smallvec::SmallVec<[char; 32]>;
+
+fn folded(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(|each| !matches!(each, '_' | '-' | ' ')).flat_map(char::to_lowercase)
+}
+
+fn letter_set(letters: &[char]) -> u64 {
+    letters.iter().fold(0, |set, letter| set | 1 << (u32::from(*letter) % u64::BITS))
 }
 
 /// "1 step", "2 steps".

@@ -251,13 +251,11 @@ pub(super) fn safe_fix(title: impl Into<String>, edit: Option<Edit>) -> Option<F
 
 /// Offers `meant` in place of what `written` holds.
 pub(super) fn suggest(finding: Finding, written: tree::Node, meant: &str) -> Finding {
-    finding
-        .help(format!("did you mean `{meant}`?"))
-        .fix(Fix::of_edits(format!("change it to `{meant}`"), [written.replace(meant)]))
+    finding.did_you_mean(meant, written.replace(meant))
 }
 
 /// Offers `meant` in place of the part of `host` that the finding underlines.
 pub(super) fn suggest_within(finding: Finding, host: tree::Node, meant: &str) -> Finding {
-    let fix = Fix::of_edits(format!("change it to `{meant}`"), [host.splice(finding.span, meant)]);
-    finding.help(format!("did you mean `{meant}`?")).fix(fix)
+    let edit = host.splice(finding.span, meant);
+    finding.did_you_mean(meant, edit)
 }
