@@ -4,25 +4,26 @@ use std::borrow::Cow;
 
 use smallvec::SmallVec;
 
+use super::op::Work;
 use super::value::Extent;
-use super::{Expr, ExprKind, LocalId, Op, Record, Value};
+use super::{Comprehension, Expr, ExprKind, List, LocalId, Op, Record, Value};
 
 /// A value, or why there is none.
 pub type Evaluated = Result<Value, String>;
 
-/// How many items the comprehensions of one expression may go through, so that a runaway one stops.
-const MAX_ITEMS_VISITED: u32 = 20_000_000;
+/// What an item of a comprehension counts for, besides what is built for it.
+const WORK_AN_ITEM: u64 = 16;
 
 pub struct Evaluator<'a> {
     variables: &'a [Value],
     now: u64,
     locals: Vec<(LocalId, Value)>,
-    items_visited: u32,
+    work: Work,
 }
 
 impl<'a> Evaluator<'a> {
     pub fn new(variables: &'a [Value], now: u64) -> Self {
-        Self { variables, now, locals: Vec::new(), items_visited: 0 }
+        Self { variables, now, locals: Vec::new(), work: Work::default() }
     }
 
     pub fn with_local(mut self, local: LocalId, value: Value) -> Self {
@@ -43,15 +44,14 @@ impl<'a> Evaluator<'a> {
                 Ok(bound.map(|(_, value)| value.clone()).unwrap_or_default())
             }
             ExprKind::Now => Ok(Value::Int(self.now as i64)),
-            ExprKind::List(items) => {
-                fitting(items.iter().map(|item| self.eval(item)).collect::<Result<Vec<_>, _>>()?.into())
-            }
+            ExprKind::List(items) => List::gather(items.iter().map(|item| self.eval(item))).map(Value::List),
             ExprKind::Record(fields) => {
                 let mut record = Record::with_capacity_and_hasher(fields.len(), Default::default());
                 for (key, value) in fields {
                     record.insert(key.clone(), self.eval(value)?);
                 }
-                fitting(record.into())
+                let record = record.into();
+                Extent::of(&record).fits().map(|()| record)
             }
             ExprKind::Op(op, operands) => self.apply(op, operands),
             ExprKind::And(operands) => self.first_that_is(false, operands),
@@ -71,28 +71,7 @@ impl<'a> Evaluator<'a> {
                 }
                 this.eval(body)
             }),
-            ExprKind::Map(map) => {
-                let list = self.eval(&map.list)?;
-                let items = list.as_list().ok_or_else(|| format!("cannot go through {}", list.kind()))?;
-                self.items_visited = self.items_visited.saturating_add(items.len() as u32);
-                if self.items_visited > MAX_ITEMS_VISITED {
-                    return Err(format!("an expression goes through more than {MAX_ITEMS_VISITED} items"));
-                }
-                let (mut values, mut extent) = (Vec::new(), Extent::default());
-                for item in items {
-                    self.scoped(|this| {
-                        this.locals.push((map.item, item.clone()));
-                        if map.filter.as_ref().map_or(Ok(true), |filter| this.test(filter))? {
-                            let value = this.eval(&map.value)?;
-                            extent = extent.with([&value]);
-                            extent.fits()?;
-                            values.push(value);
-                        }
-                        Ok(())
-                    })?;
-                }
-                Ok(values.into())
-            }
+            ExprKind::Map(map) => self.map(map),
             ExprKind::Try(both) => self.eval(&both.0).or_else(|_| self.eval(&both.1)),
             ExprKind::Unknown(_) => Err("this expression has an error; `wfc check` shows it".into()),
         }
@@ -114,13 +93,34 @@ impl<'a> Evaluator<'a> {
 
     fn apply(&mut self, op: &Op, operands: &[Expr]) -> Evaluated {
         match operands {
-            [only] => op.apply(std::slice::from_ref(&*self.borrow(only)?)),
-            [left, right] => op.apply(&[self.eval(left)?, self.eval(right)?]),
+            [only] => {
+                let only = self.borrow(only)?;
+                self.work.apply(op, std::slice::from_ref(&only))
+            }
+            [left, right] => {
+                let both = [self.eval(left)?, self.eval(right)?];
+                self.work.apply(op, &both)
+            }
             _ => {
                 let values = operands.iter().map(|operand| self.eval(operand));
-                op.apply(&values.collect::<Result<SmallVec<[_; 4]>, _>>()?)
+                let values = values.collect::<Result<SmallVec<[_; 4]>, _>>()?;
+                self.work.apply(op, &values)
             }
         }
+    }
+
+    fn map(&mut self, map: &Comprehension) -> Evaluated {
+        let list = self.eval(&map.list)?;
+        let items = list.as_list().ok_or_else(|| format!("cannot go through {}", list.kind()))?;
+        self.work.add(items.len() as u64 * WORK_AN_ITEM)?;
+        let convert = |item: &Value| {
+            self.scoped(|this| {
+                this.locals.push((map.item, item.clone()));
+                let is_kept = map.filter.as_ref().map_or(Ok(true), |filter| this.test(filter))?;
+                is_kept.then(|| this.eval(&map.value)).transpose()
+            })
+        };
+        List::gather(items.iter().map(convert).filter_map(Result::transpose)).map(Value::List)
     }
 
     fn first_that_is(&mut self, wanted: bool, operands: &[Expr]) -> Evaluated {
@@ -140,8 +140,4 @@ impl<'a> Evaluator<'a> {
         self.locals.truncate(outer);
         result
     }
-}
-
-fn fitting(value: Value) -> Evaluated {
-    Extent::of(&value).fits().map(|()| value)
 }

@@ -246,6 +246,16 @@ impl Writer<'_> {
             ast::Expr::GetAttr(method) => self.primary(&method.expr).put(".").put(method.name),
             callee => self.primary(callee),
         };
+        // minijinja would panic.
+        let may_cycle_nothing = matches!(&call.expr, ast::Expr::GetAttr(method) if method.name == "cycle")
+            && !matches!(call.args.first(), Some(CallArg::Pos(_)));
+        if may_cycle_nothing {
+            self.put("(*(");
+            if let Some(CallArg::PosSplat(values)) = call.args.first() {
+                self.expr(values).put(" or ");
+            }
+            return self.fail("`cycle` needs at least one value").put("))");
+        }
         self.put("(").each(&call.args, Self::argument).put(")")
     }
 

@@ -2,8 +2,8 @@
 
 use std::sync::Arc;
 
-use crate::ir::value::{MAX_LIST_ITEMS, MAX_TEXT_BYTES};
-use crate::ir::{Evaluated, Value};
+pub(super) use crate::ir::value::{list_fits, text_fits};
+use crate::ir::{Evaluated, List, Value};
 
 pub(super) fn add(left: &Value, right: &Value) -> Evaluated {
     let mut sum = left.clone();
@@ -18,10 +18,7 @@ pub fn add_in_place(left: &mut Value, right: &Value) -> Result<(), String> {
             text_fits(text.len() + more.len())?;
             Arc::make_mut(text).push_str(more);
         }
-        (Value::List(items), Value::List(more)) => {
-            list_fits(items.len() + more.len())?;
-            items.extend(more);
-        }
+        (Value::List(items), Value::List(more)) => items.extend(more)?,
         _ => *left = numeric("add", left, right, i64::checked_add, |a, b| a + b)?,
     }
     Ok(())
@@ -49,7 +46,7 @@ pub(super) fn multiply(left: &Value, right: &Value) -> Evaluated {
         (Value::List(items), Some(times)) => {
             let length = items.len().saturating_mul(times);
             list_fits(length)?;
-            Ok(Value::list(items.iter().cycle().take(length).cloned()))
+            List::gather(items.iter().cycle().take(length).cloned().map(Ok)).map(Value::List)
         }
         _ => numeric("multiply", left, right, i64::checked_mul, |a, b| a * b),
     }
@@ -96,18 +93,6 @@ fn numeric(
         (Some(a), Some(b)) => Ok(Value::Float(on_floats(a, b))),
         _ => Err(format!("cannot {verb} {} and {}", left.kind(), right.kind())),
     }
-}
-
-pub(super) fn text_fits(bytes: usize) -> Result<(), String> {
-    if bytes <= MAX_TEXT_BYTES {
-        Ok(())
-    } else {
-        Err(format!("a text grows past {} MB", MAX_TEXT_BYTES >> 20))
-    }
-}
-
-pub(super) fn list_fits(items: usize) -> Result<(), String> {
-    if items <= MAX_LIST_ITEMS { Ok(()) } else { Err(format!("a list grows past {MAX_LIST_ITEMS} items")) }
 }
 
 #[cfg(test)]

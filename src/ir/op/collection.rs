@@ -2,8 +2,8 @@
 
 use std::cmp::Ordering;
 
-use super::arithmetic::list_fits;
 use crate::diagnostic::words;
+use crate::ir::value::list_fits;
 use crate::ir::{Evaluated, Kinds, Record, Value};
 
 pub(super) fn contains(whole: &Value, part: &Value) -> Evaluated {

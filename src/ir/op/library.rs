@@ -5,6 +5,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json_path::JsonPath;
 
+use super::text::texts;
 use super::{add_in_place, cannot_apply};
 use crate::ir::{Evaluated, Kinds, Value};
 
@@ -50,13 +51,11 @@ impl LibraryOp {
                     .ok_or("a chunk holds at least 1 item")?;
                 Ok(Value::list(items.chunks(size).map(|chunk| chunk.to_vec().into())))
             }
-            (Self::Split, [Value::Str(text)]) => Ok(Value::list(text.split_whitespace().map(Value::from))),
+            (Self::Split, [Value::Str(text)]) => texts(text.split_whitespace()),
             (Self::Split, [Value::Str(_), Value::Str(separator)]) if separator.is_empty() => {
                 Err("`split` needs a separator that is not empty".into())
             }
-            (Self::Split, [Value::Str(text), Value::Str(separator)]) => {
-                Ok(Value::list(text.split(separator.as_str()).map(Value::from)))
-            }
+            (Self::Split, [Value::Str(text), Value::Str(separator)]) => texts(text.split(separator.as_str())),
             (Self::Sum, [Value::List(items)]) => {
                 let mut sum = Value::Int(0);
                 items.iter().try_for_each(|item| add_in_place(&mut sum, item))?;

@@ -11,6 +11,7 @@ pub mod jinja;
 pub mod library;
 pub mod pipeline;
 mod text;
+mod work;
 
 use std::cmp::Ordering;
 
@@ -20,6 +21,7 @@ use serde::{Deserialize, Serialize};
 use super::{Evaluated, Kinds, Type, Value};
 pub use arithmetic::add_in_place;
 pub use text::{parse_float, parse_int};
+pub use work::Work;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]

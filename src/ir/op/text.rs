@@ -1,7 +1,7 @@
 //! Between text and other values, as in Python.
 
-use super::arithmetic::text_fits;
-use crate::ir::{Evaluated, Value};
+use crate::ir::value::text_fits;
+use crate::ir::{Evaluated, List, Value};
 
 pub(super) fn join(values: &[Value], separator: &str) -> Evaluated {
     let mut text = String::new();
@@ -11,6 +11,11 @@ pub(super) fn join(values: &[Value], separator: &str) -> Evaluated {
         text_fits(text.len())?;
     }
     Ok(text.into())
+}
+
+/// The parts of a text, as a list.
+pub(super) fn texts<'a>(parts: impl Iterator<Item = &'a str>) -> Evaluated {
+    List::gather(parts.map(|part| Ok(part.into()))).map(Value::List)
 }
 
 pub(super) fn trim(text: &str) -> &str {

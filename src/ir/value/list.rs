@@ -3,7 +3,7 @@
 use std::ops::{Deref, Range};
 use std::sync::Arc;
 
-use super::{Extent, Value};
+use super::{Extent, Value, list_fits};
 
 /// A window on shared items, so that `pending = pending[1:]` in a loop stays linear.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +20,19 @@ struct Items {
 }
 
 impl List {
+    /// Gathers values up to the first failure, or until the list would be too large.
+    pub fn gather(all: impl IntoIterator<Item = Result<Value, String>>) -> Result<Self, String> {
+        let mut items = Items::default();
+        for value in all {
+            let value = value?;
+            items.extent = items.extent.with([&value]);
+            items.extent.fits()?;
+            items.values.push(value);
+            list_fits(items.values.len())?;
+        }
+        Ok(items.into())
+    }
+
     /// The part in `range`, which must lie within the list.
     pub fn part(&self, range: Range<usize>) -> Self {
         // A short part stands alone, so that it does not count as large as the whole.
@@ -35,23 +48,31 @@ impl List {
         self.items.extent
     }
 
-    /// Appends in place where nothing else holds the items.
-    pub fn extend(&mut self, more: &[Value]) {
-        match Arc::get_mut(&mut self.items) {
-            Some(Items { values, extent }) => {
-                values.truncate(self.end as usize);
-                values.extend_from_slice(more);
-                (self.end, *extent) = (values.len() as u32, extent.with(more));
-            }
-            None => *self = [&self[..], more].concat().into(),
-        }
+    /// Appends in place where nothing else holds the items. A failure leaves it as it was.
+    pub fn extend(&mut self, more: &[Value]) -> Result<(), String> {
+        list_fits(self.len() + more.len())?;
+        let Some(Items { values, extent }) = Arc::get_mut(&mut self.items) else {
+            let longer = Self::from([&self[..], more].concat());
+            return longer.extent().fits().map(|()| *self = longer);
+        };
+        let grown = extent.without(&values[self.end as usize..]).with(more);
+        grown.fits()?;
+        values.truncate(self.end as usize);
+        values.extend_from_slice(more);
+        (self.end, *extent) = (values.len() as u32, grown);
+        Ok(())
+    }
+}
+
+impl From<Items> for List {
+    fn from(items: Items) -> Self {
+        Self { start: 0, end: items.values.len() as u32, items: Arc::new(items) }
     }
 }
 
 impl From<Vec<Value>> for List {
     fn from(values: Vec<Value>) -> Self {
-        let extent = Extent::default().with(&values);
-        Self { start: 0, end: values.len() as u32, items: Arc::new(Items { values, extent }) }
+        Items { extent: Extent::default().with(&values), values }.into()
     }
 }
 

@@ -14,12 +14,8 @@ use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-pub use extent::Extent;
+pub use extent::{Extent, MAX_LIST_ITEMS, MAX_TEXT_BYTES, list_fits, text_fits};
 pub use list::List;
-
-/// The longest text and list that an expression may build, so that a runaway loop stops.
-pub const MAX_TEXT_BYTES: usize = 64 << 20;
-pub const MAX_LIST_ITEMS: usize = 4_000_000;
 
 pub type Record = IndexMap<String, Value, rustc_hash::FxBuildHasher>;
 

@@ -101,13 +101,6 @@ fn damage(source: &str, donor: &str, rng: &mut Rng) -> String {
 }
 
 #[test]
-fn a_panic_of_the_template_engine_is_a_failure_of_the_template() {
-    let template = "{% for x in [1, 2] %}{{ loop.cycle() }}{% endfor %}";
-    let lowered = wfc::frontend::jinja::lower(&wfc::source::Snippet::verbatim(template, 0), &[], |_| None);
-    assert!(wfc::ir::Evaluator::new(&[], 0).eval(&lowered.text).is_err());
-}
-
-#[test]
 fn damaged_text_is_read_or_refused() {
     let templates: Vec<_> = include_str!("../../outside/embedded/templates.txt").lines().collect();
     let (rounds, mut refused) = (rounds(600), 0);

@@ -2,6 +2,7 @@
 
 mod code;
 mod hostile;
+mod odd_templates;
 mod programs;
 mod sandbox;
 mod soundness;

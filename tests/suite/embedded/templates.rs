@@ -88,6 +88,12 @@ fn a_runaway_template_is_stopped() {
         "{% set ns = namespace(s='a') %}{% for a in range(99) %}{% set ns.s = ns.s ~ ns.s %}{% endfor %}",
         "{% set a = [] %}{{ a.append(a) }}{{ a }}",
         "{{ '%999999999999d' % 1 }}",
+        "{{ '{:999999999999}'.format(1) }}",
+        "{{ ('{0}' * 99999).format('a' * 999999) }}",
+        "{{ ['a' * 9999999] * 99999 }}",
+        "{{ ('a ' * 9999)|wordwrap(1, wrapstring='b' * 9999999) }}",
+        "{{ range(99999)|select('in', range(999999))|list }}",
+        "{% set s = 'a' * 9999999 %}{% for a in range(9999) %}{{ (s ~ a) is string }}{% endfor %}",
     ];
     for source in sources {
         assert!(Evaluator::new(&[], 0).eval(&lower(source).text).is_err(), "{source}");

@@ -8,10 +8,14 @@ use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value as Foreign};
 
 use super::arguments::Arguments;
+use super::crashes::contained;
 use crate::ir::{Evaluated, Record, Value};
 
 /// About one for each instruction and each value converted.
 pub(super) const FUEL: u64 = 30_000_000;
+
+/// How much text, or other work, takes a unit of fuel.
+pub(super) const BYTES_A_UNIT: u64 = 24;
 
 /// Bounds how deep lists can be put into each other, as freeing them recurses.
 pub(super) const FUEL_FOR_A_CONTAINER: u64 = 100;
@@ -124,7 +128,7 @@ fn take_at(depth: usize, state: &State, value: &Foreign) -> Result<Value, Error>
     if depth > MAX_DEPTH {
         return Err(failure("a value is nested too deeply"));
     }
-    state.consume_fuel(1 + value.as_str().map_or(0, str::len) as u64 / 16)?;
+    state.consume_fuel(1 + value.as_str().map_or(0, str::len) as u64 / BYTES_A_UNIT)?;
     let inner = |value: &Foreign| take_at(depth + 1, state, value);
     Ok(match value.kind() {
         ValueKind::Undefined => Value::Unset,
@@ -161,15 +165,11 @@ fn stock(
         given.push(arguments.named().map(|(name, value)| (name, give(value))).collect::<Kwargs>().into());
     }
     let mut state = STOCK.empty_state();
-    call(&mut state, given).and_then(|result| take(&state, &result)).map_err(why)
+    contained(|| call(&mut state, given).and_then(|result| take(&state, &result)).map_err(why))
 }
 
 pub(super) fn stock_filter(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
-    match name {
-        "urlize" | "xmlattr" => Err(format!("wfc cannot run the filter `{name}`")),
-        _ if !super::FILTERS.contains(&name) => Err(format!("there is no filter named `{name}`")),
-        _ => stock(arguments, |state, given| state.apply_filter(name, &[vec![give(value)], given].concat())),
-    }
+    stock(arguments, |state, given| state.apply_filter(name, &[vec![give(value)], given].concat()))
 }
 
 pub(super) fn stock_method(name: &str, value: &Value, arguments: Arguments) -> Evaluated {

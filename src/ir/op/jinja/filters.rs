@@ -6,7 +6,8 @@ use base64::prelude::BASE64_STANDARD;
 use super::arguments::{Arguments, text};
 use super::{bridge, predicates, sequences, wording};
 use crate::ir::op::parse_float;
-use crate::ir::{Evaluated, Op, Value};
+use crate::ir::value::list_fits;
+use crate::ir::{Evaluated, List, Op, Value};
 
 /// Jinja2's own filters.
 #[rustfmt::skip]
@@ -52,10 +53,17 @@ pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluate
         "json_loads" => Op::FromJson.apply(std::slice::from_ref(value)),
         "from_json" => Op::FromJson.apply(std::slice::from_ref(value)).or_else(|_| Ok(value.clone())),
         "base64_to_string" => Ok(decode_base64(value).unwrap_or_else(|| value.clone())),
+        "batch" | "slice" if name == "slice" || arguments.given(1, "fill_with").is_some() => {
+            list_fits(arguments.count(0, "count", 0)?)?;
+            bridge::stock_filter(name, value, arguments)
+        }
+        "batch" | "groupby" | "striptags" => bridge::stock_filter(name, value, arguments),
+        "urlencode" if value.as_record().is_some() => bridge::stock_filter(name, value, arguments),
+        "urlize" | "xmlattr" => Err(format!("wfc cannot run the filter `{name}`")),
         _ => sequences::filter(name, value, arguments)
             .transpose()
             .or_else(|| wording::filter(name, &value.python_text(), value, arguments).transpose())
-            .unwrap_or_else(|| bridge::stock_filter(name, value, arguments)),
+            .unwrap_or_else(|| Err(format!("there is no filter named `{name}`"))),
     }
 }
 
@@ -120,7 +128,7 @@ pub(super) fn power(base: &Value, exponent: &Value) -> Evaluated {
 }
 
 /// The items for `map` and `select`, which take any false value for an empty list.
-fn items_if_true(value: &Value) -> Result<crate::ir::List, String> {
+fn items_if_true(value: &Value) -> Result<List, String> {
     if value.is_truthy() { sequences::items(value) } else { Ok(Default::default()) }
 }
 
@@ -129,7 +137,7 @@ fn map(value: &Value, arguments: Arguments) -> Evaluated {
         Some(filter) => apply(text(filter)?, item, arguments.without_first(1)),
         None => sequences::follow(item, arguments.required(0, "attribute")?, arguments.given(1, "default")),
     };
-    Ok(items_if_true(value)?.iter().map(convert).collect::<Result<Vec<_>, _>>()?.into())
+    List::gather(items_if_true(value)?.iter().map(convert)).map(Value::List)
 }
 
 fn select(name: &str, value: &Value, arguments: Arguments) -> Evaluated {

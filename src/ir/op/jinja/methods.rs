@@ -1,8 +1,11 @@
 //! The methods of Python's texts, lists and dicts that leave them as they are.
 
+use rustc_hash::FxHashSet;
+
 use super::arguments::{Arguments, text};
-use super::bridge;
-use crate::ir::op::arithmetic::text_fits;
+use super::{bridge, formats};
+use crate::ir::op::text::texts;
+use crate::ir::value::text_fits;
 use crate::ir::{Evaluated, Kinds, Op, Value};
 
 /// How Python starts to print a method that is not called.
@@ -112,7 +115,13 @@ fn of_text(name: &str, own: &str, value: &Value, arguments: Arguments) -> Evalua
         ("rsplit", [Value::Str(separator), ..]) => {
             let splits = usize::try_from(arguments.integer(1, "maxsplit", -1)?);
             let parts = own.rsplitn(splits.map_or(usize::MAX, |splits| splits + 1), separator.as_str());
-            Value::list(parts.map(Value::from).collect::<Vec<_>>().into_iter().rev())
+            Value::list(texts(parts)?.as_list().unwrap_or_default().iter().rev().cloned())
+        }
+        ("split", [Value::Str(separator)]) if !separator.is_empty() => texts(own.split(separator.as_str()))?,
+        ("strip" | "lstrip" | "rstrip", [Value::Str(characters)]) => strip(name, own, characters).into(),
+        ("format", _) => {
+            formats::fields_fit(own, arguments)?;
+            bridge::stock_method(name, value, arguments)?
         }
         ("replace", [Value::Str(old), Value::Str(new), ..]) => {
             let most = usize::try_from(arguments.integer(2, "count", -1)?).unwrap_or(usize::MAX);
@@ -126,6 +135,16 @@ fn of_text(name: &str, own: &str, value: &Value, arguments: Arguments) -> Evalua
         ("center" | "ljust" | "rjust" | "zfill", _) => pad(name, own, arguments)?,
         _ => bridge::stock_method(name, value, arguments)?,
     })
+}
+
+fn strip<'a>(name: &str, own: &'a str, characters: &str) -> &'a str {
+    let unwanted: FxHashSet<_> = characters.chars().collect();
+    let is_unwanted = |character| unwanted.contains(&character);
+    match name {
+        "lstrip" => own.trim_start_matches(is_unwanted),
+        "rstrip" => own.trim_end_matches(is_unwanted),
+        _ => own.trim_matches(is_unwanted),
+    }
 }
 
 fn pad(name: &str, own: &str, arguments: Arguments) -> Evaluated {

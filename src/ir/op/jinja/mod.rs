@@ -2,7 +2,9 @@
 
 mod arguments;
 mod bridge;
+mod crashes;
 mod filters;
+mod formats;
 mod in_place;
 mod methods;
 mod predicates;
@@ -16,7 +18,9 @@ use serde::{Deserialize, Serialize};
 use super::cannot_apply;
 use crate::ir::{Evaluated, Kinds, Op, Value, is_default};
 use arguments::Arguments;
+pub use crashes::CRASHED;
 pub use filters::FILTERS;
+pub(super) use formats::widths;
 pub use methods::{is_method, is_mutating};
 pub use predicates::TESTS;
 pub use render::Render;

@@ -10,9 +10,11 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Value 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bridge::{self, Dict, FUEL_FOR_A_CONTAINER, List, as_key, failure, give, take};
+use super::bridge::{self, Dict, FUEL_FOR_A_CONTAINER, List, as_key, failure, give, take, why};
+use super::crashes::contained;
 use super::{JinjaOp, Role, in_place, methods, sequences, wording};
-use crate::ir::op::arithmetic::text_fits;
+use crate::ir::op::Work;
+use crate::ir::value::{Extent, text_fits};
 use crate::ir::{Evaluated, Kinds, Op, Record, Value};
 
 const NAME: &str = "template";
@@ -44,13 +46,11 @@ impl Render {
     }
 
     pub(super) fn apply(&self, operands: &[Value]) -> Evaluated {
-        let environment = self.compiled.0.get_or_init(|| self.compile().map_err(bridge::why)).as_ref()?;
+        let environment = self.compiled.0.get_or_init(|| self.compile().map_err(why)).as_ref()?;
         let given = self.names.iter().zip(operands).filter(|(_, value)| value.is_set());
         let context = Foreign::from_pairs(given.map(|(name, value)| (name.as_str(), give(value))));
-        let render = || environment.get_template(NAME).and_then(|template| template.render(context));
-        // minijinja panics on some templates that Jinja2 raises on, such as `loop.cycle()`.
-        let text = std::panic::catch_unwind(std::panic::AssertUnwindSafe(render));
-        let text = text.map_err(|_| "the template cannot be rendered")?.map_err(bridge::why)?;
+        let text =
+            contained(|| environment.get_template(NAME).and_then(|all| all.render(context)).map_err(why))?;
         text_fits(text.len())?;
         Ok(text.into())
     }
@@ -72,7 +72,7 @@ impl Render {
         environment.add_filter("dict", dict);
         environment.add_filter("iterable", iterable);
         environment.add_filter("safe", minijinja::filters::safe);
-        environment.add_function("range", minijinja::functions::range);
+        environment.add_function("range", range);
         environment.add_function("dict", |state: &State, given: Rest<ValueOrKwargs>| {
             let made = Dict::of([]);
             in_place::apply(state, &made, "update", &given.into_values()).map(|_| made)
@@ -122,14 +122,24 @@ fn apply(state: &State, op: &Op, subject: &Foreign, arguments: &[Foreign]) -> Re
             value => operands.push(value),
         }
     }
+    let mut work = Work::default();
     let result = match op {
-        Op::Jinja(JinjaOp::Call(call)) => JinjaOp::call(call.role, &call.name, keywords).apply(&operands),
-        _ => op.apply(&operands),
+        Op::Jinja(JinjaOp::Call(call)) => {
+            work.apply(&JinjaOp::call(call.role, &call.name, keywords).into(), &operands)
+        }
+        _ => work.apply(op, &operands),
     };
     let result = result.map_err(failure)?;
-    let size = result.as_str().map_or(result.as_list().map_or(0, <[_]>::len), |text| text.len() / 16);
-    state.consume_fuel(size as u64)?;
+    state.consume_fuel(work.done().max(Extent::of(&result).bytes()) / bridge::BYTES_A_UNIT)?;
     Ok(give(&result))
+}
+
+fn range(state: &State, ends: Rest<Foreign>) -> Result<Foreign, Error> {
+    match &ends[..] {
+        [start, rest @ ..] if matches!(rest.len(), 1 | 2) => apply(state, &Op::Range, start, rest),
+        [_] => apply(state, &Op::Range, &0.into(), &ends),
+        _ => Err(failure("`range` takes one to three integers")),
+    }
 }
 
 fn list(state: &State, items: Foreign) -> Result<Foreign, Error> {

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use super::arguments::Arguments;
 use super::methods::{METHOD_PREFIX, pairs};
 use crate::ir::op::add_in_place;
-use crate::ir::op::arithmetic::list_fits;
+use crate::ir::value::list_fits;
 use crate::ir::{Evaluated, List, Op, Value};
 
 pub(super) fn items(value: &Value) -> Result<List, String> {

@@ -3,8 +3,8 @@
 use std::fmt::Write;
 
 use super::arguments::{Arguments, text};
-use super::{bridge, methods};
-use crate::ir::op::arithmetic::text_fits;
+use super::{bridge, formats, methods};
+use crate::ir::value::{list_fits, text_fits};
 use crate::ir::{Evaluated, Op, Value};
 
 /// Gives `None` if it has no filter of this name. `written` is `value` as Python's `str` gives it.
@@ -36,17 +36,12 @@ pub(super) fn filter(
             let is_gap = |character: char| !character.is_alphanumeric() && character != '_';
             written.split(is_gap).filter(|word| !word.is_empty()).count().into()
         }
-        "format" => bridge::stock_filter(name, &written.into(), arguments)?,
-        "urlencode" if value.as_record().is_none() => bridge::stock_filter(name, &written.into(), arguments)?,
-        "wordwrap" => {
-            let options = [
-                arguments.integer(0, "width", 79)?.into(),
-                arguments.get(1, "break_long_words").is_none_or(Value::is_truthy).into(),
-                arguments.given(2, "wrapstring").cloned().unwrap_or("\n".into()),
-            ];
-            let keywords = ["width", "break_long_words", "wrapstring"].map(String::from);
-            bridge::stock_filter(name, &text(value)?.into(), Arguments::new(&options, &keywords))?
+        "format" => {
+            formats::printf_fits(written, arguments)?;
+            bridge::stock_filter(name, &written.into(), arguments)?
         }
+        "urlencode" => bridge::stock_filter(name, &written.into(), arguments)?,
+        "wordwrap" => wrap(text(value)?, arguments)?,
         "indent" => indent(text(value)?, arguments)?,
         "truncate" => truncate(value, arguments)?,
         "pprint" => with_sorted_keys(value).python_repr().into(),
@@ -66,6 +61,17 @@ pub(super) fn filter(
 
 pub(super) fn escape(text: &str) -> String {
     html_escape::encode_text(text).replace('"', "&#34;").replace('\'', "&#39;")
+}
+
+fn wrap(prose: &str, arguments: Arguments) -> Evaluated {
+    let options = [
+        arguments.integer(0, "width", 79)?.into(),
+        arguments.get(1, "break_long_words").is_none_or(Value::is_truthy).into(),
+    ];
+    let keywords = ["width", "break_long_words"].map(String::from);
+    let wrapped = bridge::stock_filter("wordwrap", &prose.into(), Arguments::new(&options, &keywords))?;
+    let breaks = ["\n".into(), arguments.given(2, "wrapstring").map_or(Ok("\n"), text)?.into()];
+    methods::apply("replace", &wrapped, Arguments::positional(&breaks))
 }
 
 fn indentation(width: &Value) -> Result<String, String> {
@@ -164,6 +170,7 @@ fn split_by_regex(text: &str, pattern: &str) -> Evaluated {
         parts.extend(
             found.iter().skip(1).map(|group| group.map_or(Value::Null, |group| group.as_str().into())),
         );
+        list_fits(parts.len())?;
         start = whole.end();
     }
     parts.push(text[start..].into());
