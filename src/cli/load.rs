@@ -11,8 +11,7 @@ use crate::check::{Analysed, Checked, Options};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::Context;
 use crate::ir::Value;
-use crate::project::{Flags, Project, Settings, files};
-use crate::report::Format;
+use crate::project::{Flags, Project, Settings, catalogs, files};
 use crate::source::Source;
 
 /// The flags of every command that reads a workflow.
@@ -52,7 +51,7 @@ pub struct Refusal {
 
 impl Reading {
     pub fn flags(&self) -> Result<Flags> {
-        let context = Context { catalog: files::read_catalogs(&self.tools)?, ..Context::default() };
+        let context = Context { catalog: catalogs::read(&self.tools)?, ..Context::default() };
         let options = Options { context, step_limit: self.step_limit, max_model_calls: None };
         Ok(Flags { config: self.config.clone(), options, ..Flags::default() })
     }
@@ -122,7 +121,7 @@ impl Loaded {
             return Ok(());
         }
         let refusal = Refusal { name: self.source.name().into(), errors: errors.len(), help };
-        output::tell(Format::Full.render(&self.source, errors, output::takes_colour(&std::io::stderr())));
+        output::tell_findings(&self.source, errors);
         Err(refusal.into())
     }
 }

@@ -2,16 +2,23 @@
 
 use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::Path;
+use std::sync::LazyLock;
 
 use anstream::stream::{AsLockedWrite, RawStream};
 use anstream::{AutoStream, ColorChoice};
 use codespan_reporting::term::termcolor::{Buffer, Color, ColorSpec, WriteColor};
 use miette::{IntoDiagnostic, Report, Result, WrapErr};
 
+use crate::diagnostic::Finding;
 use crate::project::files;
-use crate::report::{describe, terminal};
+use crate::report::{Format, describe, terminal};
+use crate::source::Source;
 
-/// Whether `stream` is a terminal that takes colour, as `NO_COLOR` and `CLICOLOR_FORCE` have it.
+/// Whether each stream takes colour, as `NO_COLOR` and `CLICOLOR_FORCE` have it.
+pub static OUTPUT_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&io::stdout()));
+pub static ERROR_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&io::stderr()));
+static OUTPUT_IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
+
 pub fn takes_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
 }
@@ -26,7 +33,7 @@ pub fn print(text: impl AsRef<[u8]>) -> Result<()> {
 
 /// Prints a file's own text: exactly into a pipe, and made safe for a terminal.
 pub fn print_verbatim(text: &str) -> Result<()> {
-    if io::stdout().is_terminal() { print(&*terminal::lines(text)) } else { print(text) }
+    if *OUTPUT_IS_TERMINAL { print(&*terminal::lines(text)) } else { print(text) }
 }
 
 /// Writes to the file of `-o`, or to standard output if there is none or it is `-`.
@@ -42,6 +49,10 @@ pub fn tell(text: impl AsRef<[u8]>) {
     write_all(io::stderr(), text.as_ref()).ok();
 }
 
+pub fn tell_findings<'a>(source: &Source, findings: impl IntoIterator<Item = &'a Finding>) {
+    tell(Format::Full.render(source, findings, *ERROR_TAKES_COLOUR));
+}
+
 pub fn tell_failure(failure: &Report) {
     tell_as("error", Color::Red, &describe(failure));
     if let Some(help) = failure.help() {
@@ -54,13 +65,12 @@ pub fn tell_warning(text: &str) {
 }
 
 fn tell_as(kind: &str, colour: Color, text: &str) {
-    let mut out = if takes_colour(&io::stderr()) { Buffer::ansi() } else { Buffer::no_color() };
+    let mut out = if *ERROR_TAKES_COLOUR { Buffer::ansi() } else { Buffer::no_color() };
     let mut draw = || {
         out.set_color(ColorSpec::new().set_fg(Some(colour)).set_bold(true))?;
         out.write_all(kind.as_bytes())?;
         out.reset()?;
-        // Indented, a later line cannot pass for a message of its own.
-        writeln!(out, ": {}", terminal::lines(text.trim_end()).replace('\n', "\n  "))
+        writeln!(out, ": {}", terminal::indented(text, "  "))
     };
     if draw().is_ok() {
         tell(out.as_slice());
@@ -68,6 +78,9 @@ fn tell_as(kind: &str, colour: Color, text: &str) {
 }
 
 fn write_all(stream: impl RawStream + AsLockedWrite, bytes: &[u8]) -> io::Result<()> {
+    if bytes.is_empty() {
+        return Ok(());
+    }
     let mut stream = AutoStream::always(stream);
     stream.write_all(bytes)?;
     stream.flush()

@@ -3,7 +3,7 @@
 use gen_lsp_types::{CodeAction, CodeActionKind, CodeActionParams, WorkspaceEdit};
 
 use super::diagnostics;
-use super::document::{self, View};
+use super::document::View;
 use super::ignoring::{self, Editor};
 use super::places::difference;
 use crate::diagnostic::{Finding, Rule};
@@ -76,7 +76,11 @@ fn ignores(view: &View, finding: &Finding, editor: &Editor) -> Vec<CodeAction> {
 }
 
 fn fix_all(view: &View) -> Option<CodeAction> {
-    let check = |source: &_| Ok(document::check(view.policy, source)?.map(|checked| checked.findings));
+    let check = |source: &_| {
+        let mut findings = view.policy.check(source)?.map(|checked| checked.findings);
+        findings.iter_mut().for_each(|findings| _ = view.policy.subtract_baseline(source, findings));
+        Ok(findings)
+    };
     let fixed = fixes::fix_all(view.source, &view.checked.findings, false, check).ok()??;
     Some(CodeAction {
         title: "Apply the fixes that keep the meaning".into(),

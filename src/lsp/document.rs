@@ -4,12 +4,14 @@ use std::path::PathBuf;
 
 use gen_lsp_types::{TextDocumentContentChangeEvent as Change, TextDocumentItem, Uri};
 use miette::Result;
+use rustc_hash::FxHashMap;
 
 use super::places::Places;
 use crate::check::Checked;
-use crate::diagnostic::Rule;
+use crate::diagnostic::{Rule, Severity};
 use crate::frontend::Index;
-use crate::project::{Policy, files};
+use crate::project::Policy;
+use crate::project::files::{self, Unreadable};
 use crate::source::{MAX_FILE_BYTES, Source, Span};
 
 pub struct Document {
@@ -20,10 +22,13 @@ pub struct Document {
     pub source: Source,
     /// Whether its text or settings have changed since it was checked.
     pub is_outdated: bool,
-    checked: Option<(Policy, Checked)>,
+    checked: Option<(Policy, Checked, FaultCounts)>,
     /// The names of the last text that parsed, for completion in the middle of an edit.
     last_whole: Option<(String, Index)>,
 }
+
+/// How many errors and warnings of each rule a text has, with those that the baseline holds.
+pub type FaultCounts = FxHashMap<Rule, usize>;
 
 /// A document that is a workflow, with all that a request needs of it.
 pub struct View<'a> {
@@ -31,6 +36,7 @@ pub struct View<'a> {
     pub places: Places<'a>,
     pub policy: &'a Policy,
     pub checked: &'a Checked,
+    pub faults: &'a FaultCounts,
     pub last_whole: Option<&'a (String, Index)>,
 }
 
@@ -53,7 +59,7 @@ impl Document {
     }
 
     pub fn change(&mut self, change: Change) {
-        if let Some((_, checked)) = self.checked.take().filter(|(_, checked)| parses(checked)) {
+        if let Some((_, checked, _)) = self.checked.take().filter(|(_, checked, _)| parses(checked)) {
             self.last_whole = Some((self.source.text().into(), checked.index));
         }
         let text = match change {
@@ -73,32 +79,34 @@ impl Document {
 
     pub fn check(&mut self, policy: Policy) -> Result<()> {
         (self.checked, self.is_outdated) = (None, false);
-        if !policy.is_excluded() && self.source.text().len() <= MAX_FILE_BYTES {
-            self.checked = check(&policy, &self.source)?.map(|checked| (policy, checked));
+        if policy.is_excluded() {
+            return Ok(());
         }
+        if self.source.text().len() > MAX_FILE_BYTES {
+            return Err(Unreadable::TooLarge { name: self.source.name().into() }.into());
+        }
+        let Some(mut checked) = policy.check(&self.source)? else { return Ok(()) };
+        let mut faults = FaultCounts::default();
+        for finding in checked.findings.iter().filter(|finding| finding.severity > Severity::Note) {
+            *faults.entry(finding.rule).or_default() += 1;
+        }
+        policy.subtract_baseline(&self.source, &mut checked.findings);
+        self.checked = Some((policy, checked, faults));
         Ok(())
     }
 
     pub fn view(&self) -> Option<View<'_>> {
-        let (policy, checked) = self.checked.as_ref()?;
+        let (policy, checked, faults) = self.checked.as_ref()?;
         let last_whole = self.last_whole.as_ref().filter(|_| !parses(checked));
         Some(View {
             source: &self.source,
             places: Places::new(&self.uri, &self.source),
             policy,
             checked,
+            faults,
             last_whole,
         })
     }
-}
-
-/// What the command line would find.
-pub fn check(policy: &Policy, source: &Source) -> Result<Option<Checked>> {
-    let mut checked = policy.check(source)?;
-    if let Some(checked) = &mut checked {
-        policy.subtract_baseline(source, &mut checked.findings);
-    }
-    Ok(checked)
 }
 
 pub fn parses(checked: &Checked) -> bool {

@@ -2,7 +2,7 @@
 
 use gen_lsp_types::{DocumentHighlight, Location, Range, ReferenceParams, RenameParams, WorkspaceEdit};
 
-use super::document::{self, View};
+use super::document::{self, FaultCounts, View};
 use crate::check::Checked;
 use crate::diagnostic::{Edit, Finding, Fix, Severity};
 use crate::frontend::index::{Index, Symbol};
@@ -70,11 +70,9 @@ pub fn rename(view: &View, params: &RenameParams) -> Result<WorkspaceEdit, Strin
         occurrences(symbol).into_iter().map(|span| Edit { span, text: name.clone() }).collect();
     let fix = Fix { title: String::new(), safe: true, edits };
     let (renamed, _) = fixes::apply(view.source, [&fix]);
-    let check = |source| {
-        view.policy.check(source).ok().flatten().ok_or_else(|| refusal("the file would not be read"))
-    };
-    let (before, after) = (check(view.source)?, check(&renamed)?);
-    if let Some(fault) = new_fault(&before, &after) {
+    let after =
+        view.policy.check(&renamed).ok().flatten().ok_or_else(|| refusal("the file would not be read"))?;
+    if let Some(fault) = new_fault(view.faults.clone(), &after) {
         return Err(refusal(&fault.message));
     }
     let first = fix.edits[0].span.start as usize;
@@ -86,13 +84,10 @@ pub fn rename(view: &View, params: &RenameParams) -> Result<WorkspaceEdit, Strin
     }
 }
 
-fn new_fault<'a>(before: &Checked, after: &'a Checked) -> Option<&'a Finding> {
-    let is_fault = |finding: &&Finding| finding.severity > Severity::Note;
-    let mut known = rustc_hash::FxHashMap::<_, isize>::default();
-    before.findings.iter().filter(is_fault).for_each(|finding| *known.entry(finding.rule).or_default() += 1);
-    after.findings.iter().filter(is_fault).find(|finding| {
+fn new_fault(mut known: FaultCounts, after: &Checked) -> Option<&Finding> {
+    let mut faults = after.findings.iter().filter(|finding| finding.severity > Severity::Note);
+    faults.find(|finding| {
         let left = known.entry(finding.rule).or_default();
-        *left -= 1;
-        *left < 0
+        std::mem::replace(left, left.saturating_sub(1)) == 0
     })
 }

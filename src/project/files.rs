@@ -4,11 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use granit_parser::ErrorKind;
-use miette::{Diagnostic, IntoDiagnostic, Result, WrapErr, ensure, miette};
+use miette::{Diagnostic, IntoDiagnostic, Result, WrapErr};
 use thiserror::Error;
 
-use crate::ir::{Catalog, Value};
 use crate::source::{MAX_FILE_BYTES, Source};
 
 #[derive(Debug, Diagnostic, Error)]
@@ -17,9 +15,9 @@ pub enum Unreadable {
     Io { name: String, source: io::Error },
     #[error("`{name}` is larger than {} MB, the most that wfc reads", MAX_FILE_BYTES >> 20)]
     TooLarge { name: String },
-    #[error("`{name}` is not UTF-8 text")]
+    #[error("`{name}` is not UTF-8 text at line {line}")]
     #[diagnostic(help("save it as UTF-8"))]
-    NotUtf8 { name: String, source: std::string::FromUtf8Error },
+    NotUtf8 { name: String, line: usize },
 }
 
 pub fn is_standard_input(path: &Path) -> bool {
@@ -56,54 +54,11 @@ fn read_all(name: String, reader: impl Read, known_size: u64) -> Result<Source, 
         Ok(size) if size > MAX_FILE_BYTES => Err(Unreadable::TooLarge { name }),
         Ok(_) => match String::from_utf8(bytes) {
             Ok(text) => Ok(Source::new(name, text)),
-            Err(source) => Err(Unreadable::NotUtf8 { name, source }),
-        },
-    }
-}
-
-/// Reads a side file, such as inputs or replies: as JSON or YAML by its extension, else as either.
-pub fn read_value(path: &Path) -> Result<Value> {
-    let source = read_source(path)?;
-    let json = || Value::from_json(source.text()).into_diagnostic();
-    let (language, value) = match source.has_extension("json") {
-        true => ("JSON", json()),
-        false => ("YAML", json().or_else(|_| from_yaml(source.text()))),
-    };
-    value.wrap_err_with(|| format!("`{}` is not valid {language}", source.name()))
-}
-
-fn from_yaml(text: &str) -> Result<Value> {
-    // serde_yaml has a limit on depth too, but takes quadratic time to reach it.
-    let fault = granit_parser::Parser::new_from_str(text).find_map(Result::err);
-    let is_too_deep = fault.is_some_and(|fault| matches!(fault.kind(), ErrorKind::RecursionLimitExceeded));
-    ensure!(!is_too_deep, "its values nest too deep");
-    serde_yaml::from_str(text).into_diagnostic()
-}
-
-/// Reads tool catalogs into one.
-pub fn read_catalogs(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Result<Catalog> {
-    let mut all = Catalog::default();
-    for path in paths {
-        let path = path.as_ref();
-        let catalog = Catalog::from_value(&read_value(path)?)
-            .map_err(|why| miette!("`{}` is not a tool catalog: {why}", path.display()))?;
-        add_catalog(&mut all, &catalog);
-    }
-    Ok(all)
-}
-
-/// Adds the tools that `all` does not have yet.
-pub fn add_catalog(all: &mut Catalog, more: &Catalog) {
-    let earlier = all.toolkits.len();
-    for toolkit in &more.toolkits {
-        match all.toolkits[..earlier].iter_mut().find(|known| known.name == toolkit.name) {
-            Some(known) => {
-                let new: Vec<_> =
-                    toolkit.tools.iter().filter(|tool| known.tool(&tool.name).is_none()).cloned().collect();
-                known.tools.extend(new);
+            Err(why) => {
+                let before = &why.as_bytes()[..why.utf8_error().valid_up_to()];
+                Err(Unreadable::NotUtf8 { name, line: memchr::memchr_iter(b'\n', before).count() + 1 })
             }
-            None => all.toolkits.push(toolkit.clone()),
-        }
+        },
     }
 }
 
@@ -124,8 +79,9 @@ pub fn replace(path: &Path, bytes: impl AsRef<[u8]>) -> Result<()> {
 fn write_and_rename(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let old = fs::metadata(path).ok();
     match &old {
-        // A device or a pipe must not be swapped for a file.
+        // A device, a pipe or a link to nothing yet must not be swapped for a file.
         Some(old) if !old.is_file() => return fs::write(path, bytes),
+        None if path.is_symlink() => return fs::write(path, bytes),
         Some(old) if old.permissions().readonly() => return Err(io::Error::other("it is read-only")),
         _ => {}
     }
@@ -154,6 +110,11 @@ pub fn folder_of(path: &Path) -> &Path {
 /// An absolute path, with links resolved if it exists.
 pub fn canonical(path: &Path) -> PathBuf {
     fs::canonicalize(path).or_else(|_| std::path::absolute(path)).unwrap_or_else(|_| path.into())
+}
+
+/// The same, but a link to the file itself stays: a file is known by the name that it was found under.
+pub fn in_canonical_folder(path: &Path) -> PathBuf {
+    canonical(folder_of(path)).join(path.file_name().unwrap_or_default())
 }
 
 /// The way from one canonical path to another, with `/` on every system.

@@ -1,15 +1,19 @@
 //! Applies fixes to a file's text.
 
 use std::collections::BTreeMap;
+use std::time::Duration;
 
 use miette::Result;
 
 use super::files;
 use crate::diagnostic::{Edit, Finding, Fix, Rule};
+use crate::report::terminal;
 use crate::source::Source;
 
 /// Fixes that touch wait for the next round, and one fix may bring another to light.
 const MOST_ROUNDS: usize = 20;
+/// The search for the shortest diff is quadratic where every line changes. After this, a longer one will do.
+const DIFF_SEARCH_TIME: Duration = Duration::from_secs(1);
 
 pub struct Fixed {
     pub source: Source,
@@ -78,5 +82,7 @@ pub fn apply<'a>(source: &Source, fixes: impl IntoIterator<Item = &'a Fix>) -> (
 /// A unified diff, which `patch -p0` applies.
 pub fn diff(before: &Source, after: &Source) -> String {
     let (old, new) = (files::as_saved(before, before.text()), files::as_saved(after, after.text()));
-    similar::TextDiff::from_lines(&old, &new).unified_diff().header(before.name(), after.name()).to_string()
+    let diff = similar::TextDiff::configure().timeout(DIFF_SEARCH_TIME).diff_lines(&old, &new);
+    let name = terminal::one_line(before.name());
+    diff.unified_diff().header(&name, &name).to_string()
 }

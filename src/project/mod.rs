@@ -1,11 +1,13 @@
 //! Files on disk: finding them, settings, ignores, baselines and fixes.
 
 pub mod baseline;
+pub mod catalogs;
 pub mod files;
 pub mod fixes;
 pub mod ignores;
 mod policy;
 pub mod settings;
+pub mod side_files;
 mod stamps;
 pub mod walk;
 

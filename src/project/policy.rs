@@ -7,8 +7,8 @@ use std::sync::Arc;
 use miette::{Result, miette};
 
 use super::baseline::{Baseline, Tally};
-use super::settings::{Ignore, Level, Override, RuleName, Settings};
-use super::{files, ignores};
+use super::settings::{Level, Override, RuleName, Settings};
+use super::{catalogs, ignores};
 use crate::check::{self, Checked, Options};
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::Context;
@@ -44,7 +44,8 @@ impl Policy {
         let overrides = self.overrides();
         let options = self.options();
         let mut checked = check::check(source, &options)?;
-        ignores::apply(source, &mut checked, &self.ignores(), &options);
+        let entries = self.settings.ignores.get(&self.path).map_or(&[][..], Vec::as_slice);
+        ignores::apply(source, &mut checked, entries, &options);
         checked.findings.retain_mut(|finding| {
             let severity = self.severity_of(finding, &overrides);
             finding.severity = severity.unwrap_or(finding.severity);
@@ -91,23 +92,20 @@ impl Policy {
         let overrides = self.overrides();
         let (flags, table) = (&self.flags.options, &self.settings.table);
         let overridden = |key: fn(&Override) -> Option<u64>| overrides.iter().find_map(|(_, each)| key(each));
-        let mut context: Context = flags.context.clone();
-        let catalogs = overrides.iter().map(|&(index, _)| &self.settings.override_catalogs[index]);
-        for catalog in catalogs.chain([&self.settings.catalog]) {
-            files::add_catalog(&mut context.catalog, catalog);
-        }
+        let overriding = overrides.iter().map(|&(index, _)| &self.settings.override_catalogs[index]);
+        let all = [&flags.context.catalog].into_iter().chain(overriding).chain([&self.settings.catalog]);
+        let Context { options, wants_index, .. } = &flags.context;
         Options {
-            context,
+            context: Context {
+                catalog: catalogs::merged(all),
+                options: options.clone(),
+                wants_index: *wants_index,
+            },
             step_limit: flags.step_limit.or(overridden(|each| each.step_limit)).or(table.step_limit),
             max_model_calls: (flags.max_model_calls)
                 .or(overridden(|each| each.max_model_calls))
                 .or(table.max_model_calls),
         }
-    }
-
-    fn ignores(&self) -> Vec<&Ignore> {
-        let root = self.settings.root();
-        self.settings.table.ignore.iter().filter(|ignore| root.join(&ignore.file) == self.path).collect()
     }
 
     /// `None` for a finding that is not to be reported.

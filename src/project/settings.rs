@@ -8,8 +8,8 @@ use rustc_hash::FxHashMap;
 use serde::Deserialize;
 
 use super::baseline::Baseline;
-use super::files;
 use super::stamps::Stamps;
+use super::{catalogs, files};
 use crate::diagnostic::{Rule, Severity, words};
 use crate::ir::Catalog;
 use crate::runtime;
@@ -25,6 +25,8 @@ pub struct Settings {
     pub catalog: Catalog,
     /// One for each of `table.overrides`.
     pub override_catalogs: Vec<Catalog>,
+    /// The `[[ignore]]` tables, by their file's path in a canonical folder.
+    pub ignores: FxHashMap<PathBuf, Vec<Ignore>>,
     /// `None` too if the file that the settings name is not written yet.
     pub baseline: Option<Baseline>,
 }
@@ -40,7 +42,7 @@ pub struct Table {
     pub baseline: Option<PathBuf>,
     pub rules: Levels,
     pub overrides: Vec<Override>,
-    pub ignore: Vec<Ignore>,
+    ignore: Vec<Ignore>,
     pub run: runtime::settings::Settings,
 }
 
@@ -61,10 +63,11 @@ pub struct Override {
 #[derive(Debug, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Ignore {
-    pub file: PathBuf,
+    file: PathBuf,
     pub node: Option<String>,
     pub rules: Vec<RuleName>,
-    pub reason: Option<String>,
+    #[serde(rename = "reason")]
+    _reason: Option<String>,
 }
 
 pub type Levels = FxHashMap<RuleName, Level>;
@@ -99,10 +102,14 @@ impl Settings {
         let source = files::read_source(path)?;
         let table: Table = toml::from_str(source.text()).map_err(|why| {
             let place = source.position(why.span().map_or(0, |span| span.start as u32));
-            miette!("{}:{}:{}: {}", source.name(), place.line, place.column, why.message().trim_end())
+            let why = ["expected u64", "expected u32"]
+                .iter()
+                .fold(why.message().trim_end().to_owned(), |why, rust| {
+                    why.replace(rust, "expected a whole number")
+                });
+            miette!("{}:{}:{}: {why}", source.name(), place.line, place.column)
         })?;
-        let root = files::canonical(files::folder_of(path));
-        Self::with_named_files(root.join(path.file_name().unwrap_or_default()), table, stamps)
+        Self::with_named_files(files::in_canonical_folder(path), table, stamps)
             .wrap_err_with(|| format!("in `{}`", source.name()))
     }
 
@@ -112,9 +119,14 @@ impl Settings {
         let baseline = table.baseline.as_ref().map(|name| root.join(name)).filter(|path| stamps.note(path));
         let mut read = |tools: &Texts| {
             let paths = tools.all().iter().map(|name| root.join(name));
-            files::read_catalogs(paths.inspect(|path| _ = stamps.note(path)))
+            catalogs::read(paths.inspect(|path| _ = stamps.note(path)))
         };
+        let mut ignores = FxHashMap::<_, Vec<_>>::default();
+        for ignore in std::mem::take(&mut table.ignore) {
+            ignores.entry(files::in_canonical_folder(&root.join(&ignore.file))).or_default().push(ignore);
+        }
         Ok(Self {
+            ignores,
             catalog: read(&table.tools)?,
             override_catalogs: table.overrides.iter().map(|each| read(&each.tools)).collect::<Result<_>>()?,
             baseline: baseline.as_deref().map(Baseline::read).transpose()?,
@@ -167,7 +179,7 @@ impl Default for Texts {
 }
 
 impl Texts {
-    pub fn all(&self) -> &[String] {
+    fn all(&self) -> &[String] {
         match self {
             Self::One(text) => std::slice::from_ref(text),
             Self::Many(texts) => texts,

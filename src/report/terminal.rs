@@ -1,10 +1,10 @@
-//! Makes users' text safe to print: it cannot move the cursor, set a colour or reorder a line.
+//! Makes users' text safe to print: it cannot move the cursor, set a colour, reorder a line or command CI.
 
 use std::borrow::Cow;
 
 /// `text` on one line, with each control character as a visible sign.
 pub fn one_line(text: &str) -> Cow<'_, str> {
-    replace_controls(text, |_| false)
+    without_command(replace_controls(text, |_| false))
 }
 
 /// The same, but with its line breaks and tabs kept.
@@ -16,9 +16,21 @@ pub fn lines(text: &str) -> Cow<'_, str> {
     replace_controls(text, keeps)
 }
 
+/// The same with each line but the first after `indentation`, so that none passes for a message of its own.
+pub fn indented(text: &str, indentation: &str) -> String {
+    let text = lines(text.trim_end());
+    let lines: Vec<_> = text.split('\n').map(|line| without_command(line.into())).collect();
+    lines.join(&format!("\n{indentation}"))
+}
+
 /// At most `most` characters of `text`, with an ellipsis for the rest.
 pub fn shortened(text: &str, most: usize) -> Cow<'_, str> {
     text.char_indices().nth(most).map_or(text.into(), |(end, _)| format!("{}…", &text[..end]).into())
+}
+
+/// GitHub Actions obeys a line of its log that starts with `::`, however far that is indented.
+fn without_command(line: Cow<'_, str>) -> Cow<'_, str> {
+    if line.trim_start().starts_with("::") { line.replacen("::", "∷", 1).into() } else { line }
 }
 
 fn replace_controls(text: &str, keeps: impl Fn(char) -> bool) -> Cow<'_, str> {
@@ -48,5 +60,6 @@ mod tests {
     fn control_characters_become_signs() {
         assert_eq!(one_line("a\u{1b}[2J\n\u{202e}名"), "a␛[2J␊�名");
         assert_eq!(lines("a\r\n\tb\rc"), "a\n\tb␍c");
+        assert_eq!(indented("a::b\n ::error::c\n", "  "), "a::b\n   ∷error::c");
     }
 }

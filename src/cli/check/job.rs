@@ -21,36 +21,54 @@ pub struct Job {
     pub policy: Policy,
 }
 
+/// The default is that of a file that is passed over.
 #[derive(Default)]
 pub struct Outcome {
+    /// Why a file that may be no workflow at all was not read.
+    pub unread: Option<Unreadable>,
     /// The findings, rendered.
     pub report: String,
     /// A diff, or the fixed text of standard input.
     pub text: String,
     /// The findings, for a baseline that is being updated.
-    pub entries: Vec<Entry>,
+    pub entries: Option<Vec<Entry>>,
     pub summary: Summary,
     pub fails: bool,
 }
 
 impl Job {
-    /// `None` for a file that the settings exclude.
-    pub fn new(found: Found, project: &mut Project, arguments: &Arguments) -> Result<Option<Self>> {
+    pub fn new(found: Found, project: &mut Project, arguments: &Arguments) -> Result<Self> {
         let stands_for = arguments.stdin_filename.as_ref().filter(|_| files::is_standard_input(&found.path));
         let policy = project.policy(stands_for.unwrap_or(&found.path))?;
-        let is_required = found.is_named && !arguments.only_workflows;
-        Ok((is_required || !policy.is_excluded()).then_some(Self { path: found.path, is_required, policy }))
+        Ok(Self { path: found.path, is_required: found.is_named && !arguments.only_workflows, policy })
     }
 
-    /// `None` for a file that is passed over.
-    pub fn run(&self, arguments: &Arguments) -> Result<Option<Outcome>> {
+    pub fn run(&self, arguments: &Arguments) -> Result<Outcome> {
         guarded(&self.path.to_string_lossy(), || self.run_unguarded(arguments))
     }
 
-    fn run_unguarded(&self, arguments: &Arguments) -> Result<Option<Outcome>> {
-        let Some(mut source) = self.read(arguments)? else { return Ok(None) };
-        let Some((mut findings, tally)) = self.check(&source, arguments)? else {
-            return if self.is_required { Err(load::no_workflow(&source)) } else { Ok(None) };
+    fn run_unguarded(&self, arguments: &Arguments) -> Result<Outcome> {
+        let is_excluded = !self.is_required && self.policy.is_excluded();
+        let is_filter = arguments.wants_fixes() && !arguments.diff && files::is_standard_input(&self.path);
+        if is_excluded && !is_filter {
+            return Ok(Outcome::default());
+        }
+        let mut source = match self.read(arguments) {
+            Err(why @ (Unreadable::TooLarge { .. } | Unreadable::NotUtf8 { .. }))
+                if !(self.is_required || is_filter || self.is_wf()) =>
+            {
+                return Ok(Outcome { unread: Some(why), ..Outcome::default() });
+            }
+            read => read?,
+        };
+        let checked = if is_excluded { None } else { self.check(&source, arguments)? };
+        let Some((mut findings, tally)) = checked else {
+            if self.is_required {
+                return Err(load::no_workflow(&source));
+            }
+            // What a filter prints takes the place of its input.
+            let text = if is_filter { files::as_saved(&source, source.text()) } else { String::new() };
+            return Ok(Outcome { text, ..Outcome::default() });
         };
         let summary = Summary { files: 1, known: tally.known, stale: tally.stale, ..Summary::default() };
         let mut outcome = Outcome { summary, ..Outcome::default() };
@@ -58,39 +76,25 @@ impl Job {
             self.fix(&mut source, &mut findings, arguments, &mut outcome)?;
         }
         if arguments.update_baseline {
-            outcome.entries = findings.iter().map(|finding| Entry::of(&source, finding)).collect();
+            outcome.entries = Some(findings.iter().map(|finding| Entry::of(&source, finding)).collect());
         } else {
             self.render(&source, &findings, arguments, &mut outcome);
         }
-        Ok(Some(outcome))
+        Ok(outcome)
     }
 
-    fn read(&self, arguments: &Arguments) -> Result<Option<Source>> {
-        let read = match &arguments.stdin_filename {
+    fn read(&self, arguments: &Arguments) -> Result<Source, Unreadable> {
+        match &arguments.stdin_filename {
             Some(name) if files::is_standard_input(&self.path) => {
                 files::read_standard_input(&name.to_string_lossy())
             }
             _ => files::read_source(&self.path),
-        };
-        match read {
-            Err(why @ Unreadable::TooLarge { .. }) if !self.is_required => {
-                output::tell_warning(&format!("{why}, so it is passed over"));
-                Ok(None)
-            }
-            Err(Unreadable::NotUtf8 { name, source })
-                if !self.is_required && !self.looks_like_workflow(&name, source.as_bytes()) =>
-            {
-                Ok(None)
-            }
-            read => Ok(Some(read?)),
         }
     }
 
-    /// The marker keys of every format are ASCII, so they show in whatever encoding.
-    fn looks_like_workflow(&self, name: &str, bytes: &[u8]) -> bool {
-        let ascii: String =
-            bytes.iter().filter(|byte| (1..128).contains(*byte)).map(|&byte| byte as char).collect();
-        !matches!(self.policy.check(&Source::new(name, ascii)), Ok(None))
+    /// Any other file shows only by its content whether it is a workflow.
+    fn is_wf(&self) -> bool {
+        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wf"))
     }
 
     fn check(&self, source: &Source, arguments: &Arguments) -> Result<Option<(Vec<Finding>, Tally)>> {
@@ -141,8 +145,8 @@ impl Job {
         }
         if !(arguments.diff || findings.is_empty()) {
             let in_colour = match arguments.reports_on_standard_error() {
-                true => output::takes_colour(&std::io::stderr()),
-                false => output::takes_colour(&std::io::stdout()),
+                true => *output::ERROR_TAKES_COLOUR,
+                false => *output::OUTPUT_TAKES_COLOUR,
             };
             outcome.report = arguments.format.render(source, findings.iter().filter(is_shown), in_colour);
         }

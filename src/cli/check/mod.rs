@@ -14,7 +14,7 @@ use crate::diagnostic::words;
 use crate::project::baseline::Baseline;
 use crate::project::walk::{WORKFLOW_EXTENSIONS, walk};
 use crate::project::{Project, files};
-use crate::report::{self, Summary};
+use crate::report::{self, Summary, terminal};
 pub use arguments::Arguments;
 use job::{Job, Outcome};
 
@@ -25,16 +25,14 @@ const BATCH: usize = 512;
 pub fn main(arguments: Arguments) -> Result<ExitCode> {
     let mut project = Project::new(arguments.flags()?);
     let (found, failures) = walk(&arguments.paths, WORKFLOW_EXTENSIONS);
-    let mut jobs = Vec::with_capacity(found.len());
-    for found in found {
-        jobs.extend(Job::new(found, &mut project, &arguments)?);
-    }
+    let jobs = found.into_iter().map(|found| Job::new(found, &mut project, &arguments));
+    let jobs: Vec<_> = jobs.collect::<Result<_>>()?;
     let baseline = arguments.update_baseline.then(|| baseline_to_update(&mut project)).transpose()?;
     let mut run = Run::start(&arguments, baseline)?;
     failures.iter().for_each(|failure| run.fail(failure));
     // One file needs no threads, and where none can be had, this one does the work.
     let pool = (jobs.len() > 1)
-        .then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).build().ok())
+        .then(|| rayon::ThreadPoolBuilder::new().stack_size(STACK_BYTES).use_current_thread().build().ok())
         .flatten();
     for batch in jobs.chunks(BATCH) {
         let check = |job: &Job| job.run(&arguments);
@@ -44,8 +42,7 @@ pub fn main(arguments: Arguments) -> Result<ExitCode> {
         };
         for (job, outcome) in batch.iter().zip(outcomes) {
             match outcome {
-                Ok(Some(outcome)) => run.take(job, outcome)?,
-                Ok(None) => {}
+                Ok(outcome) => run.take(job, outcome)?,
                 Err(failure) => run.fail(&failure),
             }
         }
@@ -91,14 +88,19 @@ impl<'a> Run<'a> {
     }
 
     fn take(&mut self, job: &Job, outcome: Outcome) -> Result<()> {
-        output::print_verbatim(&outcome.text)?;
+        if let Some(why) = outcome.unread {
+            output::tell_warning(&format!("{why}, so it is passed over"));
+        }
+        if !outcome.text.is_empty() {
+            output::print_verbatim(&outcome.text)?;
+        }
         if !outcome.report.is_empty() {
-            self.report(if self.has_printed { self.arguments.format.separator() } else { "" })?;
-            self.report(&outcome.report)?;
+            let separator = if self.has_printed { self.arguments.format.separator() } else { "" };
+            self.report(&[separator, &outcome.report].concat())?;
             self.has_printed = true;
         }
-        if let Some(baseline) = &mut self.baseline {
-            baseline.set(&job.policy.path, outcome.entries);
+        if let (Some(baseline), Some(entries)) = (&mut self.baseline, outcome.entries) {
+            baseline.set(&job.policy.path, entries);
         }
         self.summary += outcome.summary;
         self.has_failing_findings |= outcome.fails;
@@ -115,7 +117,8 @@ impl<'a> Run<'a> {
             output::tell(text);
             return Ok(());
         }
-        output::print(text)
+        // JSON may hold controls beyond ASCII as they are; the other formats hold only our colours.
+        if self.arguments.format.is_data() { output::print_verbatim(text) } else { output::print(text) }
     }
 
     fn finish(self) -> Result<ExitCode> {
@@ -125,7 +128,8 @@ impl<'a> Run<'a> {
         }
         if let Some(baseline) = self.baseline {
             let name = files::relative(&files::canonical(".".as_ref()), &files::canonical(baseline.path()));
-            output::tell(format!("Wrote {} to {name}.\n", words::count(baseline.write()?, "finding")));
+            let findings = words::count(baseline.write()?, "finding");
+            output::tell(format!("Wrote {findings} to {}.\n", terminal::one_line(&name)));
         } else if self.summary.files > 0 && !self.arguments.format.is_data() {
             output::tell(self.summary.to_string());
         }

@@ -6,7 +6,7 @@ use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
 
 use crate::cli::load::Reading;
 use crate::ir::{Record, Value};
-use crate::project::files;
+use crate::project::{files, side_files};
 use crate::runtime::replies::Replies;
 
 #[derive(Debug, clap::Args)]
@@ -59,7 +59,7 @@ impl Running {
     /// The replies of `--replies`, else the `stored` ones: as written, and as read.
     pub fn script(&self, stored: &Value) -> Result<Option<(Value, Replies)>> {
         let (written, name) = match &self.replies {
-            Some(path) => (files::read_value(path)?, format!("`{}`", path.display())),
+            Some(path) => (side_files::read(path)?, format!("`{}`", path.display())),
             None if stored.is_set() => (stored.clone(), "the checkpoint".into()),
             None => return Ok(None),
         };
@@ -70,13 +70,17 @@ impl Running {
     /// Fails before anything is paid for, if the recording could not be written after the run of `file`.
     pub fn verify_record(&self, file: &Path) -> Result<()> {
         let Some(path) = &self.record else { return Ok(()) };
-        let mut in_use =
-            [Some(file), self.checkpoint.as_deref(), self.replies.as_deref()].into_iter().flatten();
+        let inputs = self.input.as_deref().and_then(|given| given.strip_prefix('@')).map(Path::new);
+        let named = [Some(file), inputs, self.checkpoint.as_deref(), self.replies.as_deref()];
+        let mut in_use = named.into_iter().flatten();
         if in_use.any(|used| files::canonical(used) == files::canonical(path)) {
             bail!("`--record` would overwrite `{}`, which this run uses", path.display());
         }
         if !files::folder_of(path).is_dir() || path.is_dir() {
             bail!("cannot write `{}`: it is not a file in a folder that exists", path.display());
+        }
+        if path.metadata().is_ok_and(|old| old.permissions().readonly()) {
+            bail!("cannot write `{}`: it is read-only", path.display());
         }
         Ok(())
     }
@@ -84,7 +88,7 @@ impl Running {
 
 fn read_inputs(given: &str) -> Result<Record> {
     let inputs = match given.strip_prefix('@') {
-        Some(path) => files::read_value(Path::new(path))?,
+        Some(path) => side_files::read(Path::new(path))?,
         None if Path::new(given).is_file() => {
             bail!(help = format!("write `--input @{given}`"), "`--input` is not JSON")
         }

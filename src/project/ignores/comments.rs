@@ -79,7 +79,9 @@ fn comment_starts(line: &str) -> impl Iterator<Item = usize> {
             at += 1;
             match bytes[here] {
                 b'#' if before.is_ascii_whitespace() => return Some(here),
-                quote @ (b'"' | b'\'') if before.is_ascii() && !before.is_ascii_alphanumeric() => {
+                quote @ (b'"' | b'\'')
+                    if before.is_ascii() && !before.is_ascii_alphanumeric() && before != b'\\' =>
+                {
                     let closes = |&end: &usize| bytes[end] == quote && bytes[end - 1] != b'\\';
                     at = (at..bytes.len()).find(closes).map_or(at, |end| end + 1);
                 }
@@ -113,6 +115,9 @@ pub fn indentation(line: &str) -> &str {
 fn block(source: &Source, first: usize) -> Span {
     let mut block = source.line_span(first);
     let head = source.slice(block);
+    if head.trim().is_empty() {
+        return block;
+    }
     let depth = indentation(head).len();
     // YAML lets the items of a list stand at the depth of its key.
     let is_key = !head.trim_start().starts_with('-');
@@ -125,5 +130,5 @@ fn block(source: &Source, first: usize) -> Span {
             break;
         }
     }
-    if head.trim().is_empty() { source.line_span(first) } else { block }
+    block
 }

@@ -12,7 +12,7 @@ use comments::Comment;
 const RULES_SET_BY_FLAGS: &[Rule] =
     &[Rule::UnmappedParameter, Rule::UnknownParameter, Rule::TypeMismatch, Rule::StepLimit, Rule::OverBudget];
 
-pub fn apply(source: &Source, checked: &mut Checked, entries: &[&Ignore], options: &Options) {
+pub fn apply(source: &Source, checked: &mut Checked, entries: &[Ignore], options: &Options) {
     let comments = comments::read(source);
     if comments.is_empty() && entries.is_empty() {
         return;

@@ -1,10 +1,8 @@
 //! What all commands share.
 
-use std::process::Stdio;
-
 use wfc::diagnostic::Rule;
 
-use super::samples::{CLEAN, misspelt};
+use super::samples::misspelt;
 use crate::support::{Folder, Output};
 
 #[test]
@@ -37,23 +35,6 @@ fn explain_prints_each_rule_without_the_tags_of_its_fences() {
 fn completions_name_the_flags() {
     for shell in ["bash", "zsh", "fish"] {
         assert!(Folder::with(&[]).wfc(&["completions", shell]).stdout.contains("unsafe-fixes"), "{shell}");
-    }
-}
-
-#[test]
-fn a_closed_pipe_is_quiet_and_keeps_the_status() {
-    let folder = Folder::with(&[("bad.yaml", &misspelt()), ("good.yaml", CLEAN)]);
-    for (arguments, status) in [
-        (&["check", "--format", "json"][..], 1),
-        (&["explain"], 0),
-        (&["completions", "bash"], 0),
-        (&["compile", "good.yaml"], 0),
-        (&["cost", "good.yaml"], 0),
-    ] {
-        let (reader, writer) = std::io::pipe().unwrap();
-        drop(reader);
-        let output = Output::of(folder.command(arguments).stdout(Stdio::from(writer)));
-        assert_eq!((output.status, output.stderr.as_str()), (status, ""), "{arguments:?}");
     }
 }
 

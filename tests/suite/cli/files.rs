@@ -75,13 +75,23 @@ fn a_file_that_cannot_be_checked_says_why_and_does_not_stop_the_others() {
         ("missing.yaml", "cannot read `missing.yaml`"),
         ("wide.yaml", "`wide.yaml` is not UTF-8"),
         ("huge.json", "larger than 32 MB"),
-        (".", "`wide.yaml` is not UTF-8"),
     ] {
         let output = folder.wfc(&["check", name, "z.yaml", "--format", "json"]);
         assert!(output.status == 2 && output.stderr.contains(why), "{output:?}");
         assert_eq!(output.json()[0]["file"], "z.yaml");
     }
     assert_eq!(folder.wfc(&["check", "--only-workflows", "compose.yaml"]).status, 0);
+}
+
+#[test]
+fn in_a_folder_an_unreadable_file_fails_the_check_only_if_it_is_surely_a_workflow() {
+    let folder = Folder::with(&[("a.yaml", CLEAN)]);
+    folder.write("notes.md", b"# Menu\ncaf\xe9");
+    let output = folder.wfc(&["check"]);
+    let warning = "warning: `notes.md` is not UTF-8 text at line 2, so it is passed over\n";
+    assert!(output.status == 0 && output.stderr.starts_with(warning), "{output:?}");
+    folder.write("b.WF", b"# caf\xe9");
+    assert_eq!(folder.wfc(&["check"]).status, 2);
 }
 
 #[test]

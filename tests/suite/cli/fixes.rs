@@ -59,6 +59,18 @@ fn fixed_standard_input_goes_to_standard_output() {
     }
 }
 
+#[test]
+fn standard_input_that_is_passed_over_comes_out_as_it_went_in() {
+    for (name, text) in [("other.yaml", "\u{feff}services: {}\r\n"), ("old.yaml", &with_unused_ignore(CLEAN))]
+    {
+        let folder = Folder::with(&[("in", text), ("wfc.toml", "exclude = 'old.yaml'")]);
+        let mut command =
+            folder.command(&["check", "-", "--fix", "--only-workflows", "--stdin-filename", name]);
+        let output = Output::of(command.stdin(File::open(folder.path().join("in")).unwrap()));
+        assert_eq!((output.status, output.stdout.as_str()), (0, text));
+    }
+}
+
 #[cfg(unix)]
 #[test]
 fn a_fixed_file_keeps_its_byte_order_mark_line_breaks_permissions_and_link() {

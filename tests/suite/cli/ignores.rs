@@ -81,6 +81,7 @@ fn the_settings_ignore_by_file_and_node() {
         findings(&folder, &[])
     };
     assert_eq!(with("file = './x/a.yaml'"), ["b.yaml:9 unknown-target error"]);
+    assert_eq!(with("file = 'x/../b.yaml'"), ["x/a.yaml:9 unknown-target error"]);
     assert_eq!(with("file = 'x/a.yaml'\nnode = 'draft'\nreason = 'why'"), ["b.yaml:9 unknown-target error"]);
     assert_eq!(
         with("file = 'b.yaml'\nnode = 'publish'"),

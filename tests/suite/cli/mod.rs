@@ -6,9 +6,14 @@ mod files;
 mod fix_audit;
 mod fixes;
 mod formats;
+#[cfg(unix)]
+mod hostile;
 mod ignores;
 pub mod samples;
+mod saving;
 mod settings;
+#[cfg(target_os = "linux")]
+mod writing;
 
 use crate::support::Folder;
 

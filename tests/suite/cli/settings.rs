@@ -54,16 +54,6 @@ fn catalogs_count_from_the_settings_and_may_be_yaml() {
 }
 
 #[test]
-fn a_side_file_that_nests_without_end_is_refused() {
-    let deep = "[".repeat(100_000);
-    let folder = Folder::with(&[("a.wf", CALLS_A_TOOL), ("deep.yaml", &deep), ("deep.json", &deep)]);
-    for (name, why) in [("deep.yaml", "nest too deep"), ("deep.json", "recursion limit")] {
-        let output = folder.wfc(&["check", "a.wf", "--tools", name]);
-        assert!(output.status == 2 && output.stderr.contains(why), "{output:?}");
-    }
-}
-
-#[test]
 fn the_budget_of_a_flag_wins_over_that_of_an_override_and_of_the_file() {
     let folder = Folder::with(&[
         ("a.wf", &UNGUARDED.replace("\"DONE\" {", "\"DONE\" max 4 {")),
@@ -90,6 +80,7 @@ fn wrong_settings_are_refused_with_their_place() {
         ("exclude = ['a[']", "wfc.toml:1:11: error parsing glob"),
         ("tools = 'a.yaml'", "a.yaml` is not a tool catalog"),
         ("tools = 'none.json'", "cannot read"),
+        ("step-limit = '3'", "wfc.toml:1:14: invalid type: string \"3\", expected a whole number"),
         ("= 1", "wfc.toml:1:1"),
     ] {
         let output = Folder::with(&[("a.yaml", &misspelt()), ("wfc.toml", settings)]).wfc(&["check"]);

@@ -69,6 +69,15 @@ fn a_rename_that_would_break_the_file_is_refused() {
 }
 
 #[test]
+fn a_finding_of_the_baseline_does_not_stop_a_rename() {
+    let mut client = Client::editing(&[("a.wf", UNGUARDED), ("wfc.toml", "baseline = 'known.json'")]);
+    assert_eq!(client.rules(), ["unguarded-loop"]);
+    client.folder.wfc(&["check", "--update-baseline"]);
+    assert_eq!(client.rules(), [""; 0]);
+    assert!(rename(&mut client, "var |text", "fresh")["changes"].is_object());
+}
+
+#[test]
 fn completion_offers_nodes_variables_and_keys_even_while_the_file_is_broken() {
     let mut client = Client::editing(&[("a.yaml", CLEAN)]);
     let has = |words: &[String], word: &str| words.iter().any(|each| each == word);

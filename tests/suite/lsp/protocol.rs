@@ -25,6 +25,22 @@ fn an_exit_without_shutdown_is_status_1() {
 }
 
 #[test]
+fn a_file_past_a_limit_is_refused_and_the_server_goes_on() {
+    let mut client =
+        Client::editing(&[("a.wf", &format!("workflow a() {{ let x = {}", "(".repeat(100_000)))]);
+    assert_eq!(client.rules(), ["syntax"]);
+    let text = "#".repeat(wfc::source::MAX_FILE_BYTES + 1);
+    let document = json!({"uri": client.uri, "version": 2});
+    client.send(&format!(
+        r#"{{"method": "textDocument/didChange", "params": {{"textDocument": {document}, "contentChanges": [{{"text": "{text}"}}]}}}}"#
+    ));
+    let shown = client.wait_for(|message| message["method"] == "window/showMessage");
+    assert!(shown["params"]["message"].as_str().unwrap().contains("larger than 32 MB"), "{shown}");
+    client.send(&"[".repeat(100_000));
+    assert_eq!(client.wait_for(|message| message.get("error").is_some())["error"]["code"], -32700);
+}
+
+#[test]
 fn a_malformed_message_is_answered_and_the_server_goes_on() {
     let mut client = Client::editing(&[("a.yaml", CLEAN)]);
     for (body, code) in [("{\"id\": ", -32700), ("[]", -32600), ("{\"id\": 1, \"method\": 2}", -32600)] {
