@@ -3,12 +3,14 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use miette::{IntoDiagnostic, Result, WrapErr, bail};
+use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
 
-use super::run::{Running, Session, unwritable};
+use super::run::{Origin, Running, Session, unwritable};
+use crate::diagnostic::words;
+use crate::ir::Record;
 use crate::project::files;
 use crate::runtime::Journal;
-use crate::runtime::checkpoint::{Checkpoint, Contents, Entry};
+use crate::runtime::checkpoint::{Checkpoint, Contents, Entry, Start, Withheld};
 
 const EXAMPLES: &str = "Examples:
   wfc resume batch.checkpoint                 after Ctrl-C, a crash or a failed item
@@ -31,27 +33,24 @@ pub struct Arguments {
 }
 
 pub fn main(Arguments { file, answer: answers, local, running }: Arguments) -> Result<ExitCode> {
-    let (mut checkpoint, Contents { mut start, entries, .. }) = Checkpoint::open(&file)
+    let (mut checkpoint, Contents { mut start, mut entries, .. }) = Checkpoint::open(&file)
         .into_diagnostic()
         .wrap_err_with(|| format!("cannot resume `{}`", file.display()))?;
-    if running.inputs()?.is_some_and(|inputs| start.inputs.as_record() != Some(&inputs)) {
-        bail!(
-            help = "leave `--input` out, or start anew with `wfc run`",
-            "the run was started with other inputs"
-        );
-    }
+    let withheld = secrets_among(&running.inputs()?.unwrap_or_default(), &start)?;
+    let is_copied = |path: &&PathBuf| files::canonical(path) != files::canonical(&file);
+    let copy =
+        running.checkpoint.as_ref().filter(is_copied).map(|path| (path, start.clone(), entries.clone()));
+    withheld.put_back(&mut start, &mut entries);
     let script = running.script(&start.replies)?.map(|(_, replies)| replies);
-    if let Some(copy) =
-        running.checkpoint.as_ref().filter(|path| files::canonical(path) != files::canonical(&file))
-    {
-        checkpoint = Checkpoint::create(copy, &start, &entries).map_err(|why| unwritable(copy, &why))?;
+    if let Some((path, start, entries)) = copy {
+        checkpoint = Checkpoint::create(path, &start, &entries).map_err(|why| unwritable(path, &why))?;
     }
     let stored_limit = |entry: &Entry| if let Entry::StepLimit(limit) = entry { Some(*limit) } else { None };
     if let Some(limit) = running.reading.step_limit.or_else(|| entries.iter().rev().find_map(stored_limit)) {
         start.machine.set_step_limit(limit);
     }
     let path = checkpoint.path().to_owned();
-    let mut journal = Journal::resumed(Some(checkpoint), entries);
+    let mut journal = Journal::resumed(Some(checkpoint), entries).withholding(withheld);
     if local {
         journal.detach().map_err(|why| unwritable(&path, &why))?;
     }
@@ -61,5 +60,24 @@ pub fn main(Arguments { file, answer: answers, local, running }: Arguments) -> R
         }
         journal.add(Entry::StepLimit(limit)).map_err(|why| unwritable(&path, &why))?;
     }
-    Session::new(&start, journal, &file, &running)?.go(script, answers)
+    Session::new(&start, journal, Origin::stored(&file), &running)?.go(script, answers)
+}
+
+/// The secrets that the checkpoint lacks. Any other input that is `given` must be the one that it holds.
+fn secrets_among(given: &Record, start: &Start) -> Result<Withheld> {
+    let withheld = Withheld::given_again(start, given).map_err(|missing| {
+        miette!(
+            help = "give each again by its name, as in `--input @secrets.json`",
+            "a checkpoint holds no secret input, and this run needs {}",
+            words::names(missing, "and")
+        )
+    })?;
+    let mut others = given.iter().filter(|(name, _)| !start.withheld.contains_key(*name));
+    if others.any(|(name, value)| start.inputs.get(name) != Some(&withheld.hide_in(value))) {
+        bail!(
+            help = "leave them out of `--input`, or start anew with `wfc run`",
+            "the run was started with other inputs"
+        );
+    }
+    Ok(withheld)
 }

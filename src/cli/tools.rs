@@ -6,6 +6,7 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, bail, miette};
 
 use super::{output, run};
+use crate::runtime::Executor;
 
 const EXAMPLES: &str = "Examples:
   wfc tools -o tools.json    then `wfc check --tools tools.json`
@@ -39,7 +40,8 @@ pub fn main(Arguments { servers, output, config }: Arguments) -> Result<ExitCode
             "no MCP server is set"
         );
     }
-    let runtime = run::runtime()?;
+    let executor = Executor::default();
+    let runtime = executor.runtime().map_err(|halt| run::halted(&halt))?;
     let catalog = runtime.block_on(services.catalog(&names));
     runtime.block_on(services.close());
     let catalog =

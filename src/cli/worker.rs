@@ -34,15 +34,15 @@ pub fn main(Arguments { temporal: address, python, config }: Arguments) -> Resul
     use std::sync::Arc;
 
     use super::{output, run};
-    use crate::runtime::temporal;
+    use crate::runtime::{Executor, Interrupt, temporal};
 
     let settings = run::settings_here(config)?;
     let services = Arc::new(run::services(settings.clone(), python));
-    let (runtime, queue) = (run::runtime()?, &settings.temporal.task_queue);
-    let worked = runtime.block_on(async {
+    let (executor, queue) = (Executor::default(), &settings.temporal.task_queue);
+    let worked = executor.runtime().map_err(|halt| run::halted(&halt))?.block_on(async {
         let client = temporal::connect(&address, &settings.temporal).await?;
-        let interrupt = crate::runtime::Interrupt::on_signal().map_err(|why| why.to_string())?;
-        output::tell(format!("serving the task queue `{queue}` at {address}\n"));
+        let interrupt = Interrupt::on_signal().map_err(|why| why.to_string())?;
+        output::tell(format!("serving the task queue `{}` at {address}\n", queue.escape_debug()));
         let worked = temporal::work(client, queue, services.clone(), &interrupt).await;
         services.close().await;
         worked

@@ -8,6 +8,7 @@ use super::digest;
 use super::interrupt::Interrupt;
 use super::journal::Journal;
 use super::report::{KeptItem, Question, Report, Status, node};
+use super::secrets::Secrets;
 use super::world::{Halt, Outcome, Task, World};
 use crate::ir::Value;
 use crate::machine::{CallId, Effect, Ending, Event, Failure, Machine, Run};
@@ -72,6 +73,13 @@ struct Open {
     task: Task,
     digest: u64,
     order: u64,
+}
+
+impl Stopped<'_> {
+    pub fn hide(&mut self, secrets: &Secrets) {
+        self.report.hide(secrets);
+        self.halt.iter_mut().for_each(|halt| halt.hide(secrets));
+    }
 }
 
 impl<'m> Driver<'m, '_> {
@@ -147,7 +155,9 @@ impl<'m> Driving<'m, '_> {
         let id = task.id;
         let digest = task.request().map_or(0, |request| {
             let callee = request.source.as_ref().map(digest::of).or(request.bound_tool.map(u64::from));
-            digest::pair(digest::of(&request.arguments), callee.unwrap_or(u64::MAX))
+            // A secret leaves no trace in it, and so may be replaced before the run goes on.
+            let arguments = self.with.journal.withheld().hide_in(&request.arguments);
+            digest::pair(digest::of(&arguments), callee.unwrap_or(u64::MAX))
         });
         self.opened += 1;
         self.open.insert(id, Open { task, digest, order: self.opened });

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::checkpoint::{Checkpoint, Entry, Place, Start};
+use super::checkpoint::{Checkpoint, Entry, Place, Start, Withheld};
 use super::world::Outcome;
 use crate::machine::CallId;
 
@@ -21,6 +21,7 @@ pub struct Journal {
     due: BTreeMap<usize, Outcome>,
     spent: FxHashSet<u64>,
     attached: Option<Attached>,
+    withheld: Withheld,
 }
 
 /// A run that is on Temporal.
@@ -60,9 +61,17 @@ impl Journal {
         journal
     }
 
+    pub fn withholding(self, withheld: Withheld) -> Self {
+        Self { withheld, ..self }
+    }
+
+    pub fn withheld(&self) -> &Withheld {
+        &self.withheld
+    }
+
     /// Writes all so far to a new checkpoint, which then takes each entry as it comes.
     pub fn save_as(&mut self, path: &Path, start: &Start) -> io::Result<()> {
-        self.checkpoint = Some(Checkpoint::create(path, start, &self.unsaved)?);
+        self.checkpoint = Some(Checkpoint::create(path, &self.withheld.hide_in_start(start), &self.unsaved)?);
         self.unsaved = Vec::new();
         Ok(())
     }
@@ -95,7 +104,8 @@ impl Journal {
         self.attached.take().map_or(Ok(()), |_| self.add(Entry::Temporal(None)))
     }
 
-    pub fn add(&mut self, entry: Entry) -> io::Result<()> {
+    pub fn add(&mut self, mut entry: Entry) -> io::Result<()> {
+        self.withheld.hide_in_entry(&mut entry);
         match &mut self.checkpoint {
             Some(checkpoint) => checkpoint.append(&entry)?,
             None => self.unsaved.push(entry),

@@ -5,10 +5,9 @@ use std::time::{Duration, Instant};
 use futures::future::LocalBoxFuture;
 use futures::stream::FuturesUnordered;
 use futures::{FutureExt, StreamExt};
-use tokio::runtime::Runtime;
 
 use super::clock::Clock;
-use super::interrupt::Interrupt;
+use super::executor::Executor;
 use super::person::Person;
 use super::services::{Errand, Services};
 use super::world::{Halt, Outcome, Reply, Task, Work, World};
@@ -18,8 +17,7 @@ pub struct Live<'a> {
     machine: &'a Machine,
     services: &'a Services,
     person: &'a Person,
-    runtime: &'a Runtime,
-    interrupt: &'a Interrupt,
+    executor: &'a Executor,
     under_way: FuturesUnordered<LocalBoxFuture<'a, (CallId, Finished)>>,
     /// How many of those are questions.
     questions: usize,
@@ -38,11 +36,10 @@ impl<'a> Live<'a> {
         machine: &'a Machine,
         services: &'a Services,
         person: &'a Person,
-        runtime: &'a Runtime,
-        interrupt: &'a Interrupt,
+        executor: &'a Executor,
     ) -> Self {
         let under_way = FuturesUnordered::new();
-        Self { machine, services, person, runtime, interrupt, under_way, questions: 0, clock: None }
+        Self { machine, services, person, executor, under_way, questions: 0, clock: None }
     }
 
     fn call(&self, request: Request) -> LocalBoxFuture<'a, Finished> {
@@ -84,10 +81,13 @@ impl World for Live<'_> {
             self.clock.get_or_insert_with(|| (Instant::now(), Clock::new(now, Duration::ZERO)));
         loop {
             let is_paused = self.under_way.len() == self.questions;
-            let finished = self.runtime.block_on(self.interrupt.unless(self.under_way.next()));
-            let (id, finished) = finished.ok_or(Halt::Interrupted)?.ok_or(Halt::Unanswered)?;
+            let (id, finished) = self.executor.wait(self.under_way.next())?.ok_or(Halt::Unanswered)?;
             let at = clock.advance(epoch.elapsed(), is_paused);
             let reply = match finished {
+                // Ctrl-C reaches the servers that the run started too, and their death is no result.
+                Finished::Call(Ok(Reply { error: Some(_), .. })) if self.executor.interrupt.has_come() => {
+                    return Err(Halt::Interrupted);
+                }
                 Finished::Call(reply) => Some(reply?),
                 Finished::Sleep => None,
                 Finished::Question(answer) => {
@@ -104,7 +104,7 @@ impl World for Live<'_> {
 impl Drop for Live<'_> {
     /// A call that is dropped tells its server so, for which it needs the runtime.
     fn drop(&mut self) {
-        let _inside = self.runtime.enter();
+        let _inside = self.executor.started().map(|runtime| runtime.enter());
         self.under_way.clear();
     }
 }

@@ -6,6 +6,7 @@ use std::io;
 use tokio::sync::{Mutex, oneshot};
 
 use super::report::Question;
+use super::secrets::Secrets;
 use super::world::{Halt, Reply};
 use crate::machine::{Machine, Request};
 
@@ -14,14 +15,15 @@ pub struct Person {
     answers: Mutex<VecDeque<String>>,
     /// Absent where there is no terminal to ask at.
     prompt: Option<Prompt>,
+    secrets: Secrets,
 }
 
 /// Shows a question, and why the last answer to it was refused.
 pub type Prompt = fn(&Question, Option<&str>);
 
 impl Person {
-    pub fn new(answers: Vec<String>, prompt: Option<Prompt>) -> Self {
-        Self { answers: Mutex::new(answers.into()), prompt }
+    pub fn new(answers: Vec<String>, prompt: Option<Prompt>, secrets: Secrets) -> Self {
+        Self { answers: Mutex::new(answers.into()), prompt, secrets }
     }
 
     /// Gives `None` if nobody is there.
@@ -32,9 +34,10 @@ impl Person {
             return Reply::of_given_answer(&answer, call).map(Some);
         }
         let Some(prompt) = self.prompt else { return Ok(None) };
-        let mut refusal = None;
+        let (mut question, mut refusal) = (Question::of(machine, request), None);
+        question.hide(&self.secrets);
         loop {
-            prompt(&Question::of(machine, request), refusal.as_deref());
+            prompt(&question, refusal.as_deref());
             match read_line().await.map(|answer| Reply::of_person(&answer, call)) {
                 Some(Reply { error: Some(why), .. }) => refusal = Some(why),
                 reply => return Ok(reply),

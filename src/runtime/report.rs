@@ -84,7 +84,7 @@ pub(super) fn node(machine: &Machine, site: Option<SiteId>) -> Option<&str> {
 
 impl<'m> Report<'m> {
     /// The output stays as it is: that is the workflow's own choice.
-    pub fn hide(&mut self, secrets: &Secrets) {
+    pub(super) fn hide(&mut self, secrets: &Secrets) {
         let arguments = self.calls.iter_mut().map(|call| &mut call.args);
         let kept = self.finished.iter_mut().map(|item| &mut item.value);
         arguments
@@ -93,6 +93,7 @@ impl<'m> Report<'m> {
             .for_each(|value| *value = secrets.hide_in(value));
         let errors = self.failures.iter_mut().map(|failure| &mut failure.error);
         errors.chain(&mut self.error).for_each(|text| secrets.hide_text(text));
+        self.questions.iter_mut().for_each(|question| question.hide(secrets));
     }
 
     /// Adds to `path` and `calls`, the parts that grow with every step.
@@ -118,7 +119,11 @@ impl<'m> Report<'m> {
 }
 
 impl<'m> Question<'m> {
-    pub fn of(machine: &'m Machine, request: &Request) -> Self {
+    pub(super) fn hide(&mut self, secrets: &Secrets) {
+        self.choices.iter_mut().chain([&mut self.question]).for_each(|text| secrets.hide_text(text));
+    }
+
+    pub(super) fn of(machine: &'m Machine, request: &Request) -> Self {
         let text = |value: &Value| value.text_or_json().into_owned();
         let choices = request.arguments.get("choices").and_then(Value::as_list).unwrap_or_default();
         Self {

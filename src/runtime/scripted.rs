@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, VecDeque};
 
 use super::driver::Driver;
+use super::executor::Executor;
 use super::interrupt::Interrupt;
 use super::journal::Journal;
 use super::replies::{Planned, Replies};
@@ -20,10 +21,9 @@ pub struct Scripted<'m> {
     /// By when they finish, then by when they started.
     under_way: BTreeMap<(u64, u64), (CallId, Coming<'m>)>,
     started: u64,
-    interrupt: Interrupt,
     // Dropped before the runtime that its processes belong to.
     sandbox: Sandbox,
-    runtime: tokio::runtime::Runtime,
+    executor: Executor,
 }
 
 enum Coming<'m> {
@@ -41,8 +41,7 @@ pub fn run_scripted<'m>(
 ) -> Result<Report<'m>, String> {
     let (run, interrupt) = (Run::start(machine, inputs)?, Interrupt::default());
     let replies = Replies::from_value(replies)?;
-    let mut world = Scripted::new(machine, replies, Vec::new(), Sandbox::new(sandbox), interrupt.clone())
-        .map_err(|why| why.to_string())?;
+    let mut world = Scripted::new(machine, replies, Vec::new(), Sandbox::new(sandbox), interrupt.clone());
     let driver = Driver {
         machine,
         world: &mut world,
@@ -61,17 +60,16 @@ impl<'m> Scripted<'m> {
         answers: Vec<String>,
         sandbox: Sandbox,
         interrupt: Interrupt,
-    ) -> std::io::Result<Self> {
-        Ok(Self {
+    ) -> Self {
+        Self {
             machine,
             replies,
             answers: answers.into(),
             under_way: BTreeMap::new(),
             started: 0,
-            interrupt,
             sandbox,
-            runtime: tokio::runtime::Builder::new_current_thread().enable_all().build()?,
-        })
+            executor: Executor::new(interrupt),
+        }
     }
 
     /// How long a call takes and what it gives, or `None` for a question that has no answer.
@@ -90,8 +88,7 @@ impl<'m> Scripted<'m> {
 
     /// Also gives the milliseconds that the code asked to sleep.
     fn run_code(&self, code: &Code, request: &Request) -> Result<(Reply, u64), Halt> {
-        let running = self.interrupt.unless(Reply::of_code(&self.sandbox, code, request));
-        match self.runtime.block_on(running).ok_or(Halt::Interrupted)? {
+        match self.executor.wait(Reply::of_code(&self.sandbox, code, request))? {
             Ok((reply, slept)) => Ok((reply.adapted(request.call(self.machine)), slept.as_millis() as u64)),
             Err(why) => Err(Halt::cannot_run(request.key(self.machine), why)),
         }

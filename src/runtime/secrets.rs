@@ -9,23 +9,16 @@ use crate::machine::{Machine, Run};
 const MASK: &str = "******";
 
 /// A shorter key, such as the `none` that local servers take, is a part of too much other text.
-const SHORTEST: usize = 6;
+pub(super) const SHORTEST: usize = 6;
 
+/// Each text to hide, with what stands in for it.
 #[derive(Clone, Debug, Default)]
-pub struct Secrets(Vec<String>);
+pub struct Secrets(Vec<(String, String)>);
 
 impl Secrets {
     pub fn new(keys: impl IntoIterator<Item = String>) -> Self {
-        let mut keys: Vec<_> = keys.into_iter().filter(|key| key.len() >= SHORTEST).collect();
-        let in_url = |key: &String| {
-            LibraryOp::UrlEncode.apply(&[key.as_str().into()]).ok()?.as_str().map(String::from)
-        };
-        keys.extend(
-            keys.iter().filter_map(in_url).filter(|encoded| !keys.contains(encoded)).collect::<Vec<_>>(),
-        );
-        // One key may hold another.
-        keys.sort_by_key(|key| std::cmp::Reverse(key.len()));
-        Self(keys)
+        let keys = keys.into_iter().filter(|key| key.len() >= SHORTEST);
+        Self::longest_first(keys.flat_map(|key| forms(&key)).map(|(form, _)| (form, MASK.into())).collect())
     }
 
     /// The values of the variables that the workflow marks as secret.
@@ -34,14 +27,31 @@ impl Secrets {
         Self::new(secret.filter_map(|(_, value)| value.as_str()).map(String::from))
     }
 
+    /// Each key gets a stand-in of its own, made from its tag, so that [`Secrets::reversed`] can put it back.
+    pub(super) fn tagged<'a>(keys: impl IntoIterator<Item = (&'a str, &'a str)>) -> Self {
+        let swaps = |(key, tag)| forms(key).map(|(form, place)| (form, format!("<secret {tag}{place}>")));
+        Self::longest_first(keys.into_iter().flat_map(swaps).collect())
+    }
+
+    pub(super) fn reversed(&self) -> Self {
+        Self(self.0.iter().rev().map(|(key, stand_in)| (stand_in.clone(), key.clone())).collect())
+    }
+
+    /// One key may hold another.
+    fn longest_first(mut swaps: Vec<(String, String)>) -> Self {
+        swaps.sort_by_key(|(key, _)| std::cmp::Reverse(key.len()));
+        Self(swaps)
+    }
+
     pub fn is_empty(&self) -> bool {
         self.0.is_empty()
     }
 
     pub fn hide<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        let hide =
-            |text: Cow<'a, str>, key| if text.contains(key) { text.replace(key, MASK).into() } else { text };
-        self.0.iter().fold(text.into(), hide)
+        self.0.iter().fold(text.into(), |text, (key, stand_in)| match text.contains(key) {
+            true => text.replace(key, stand_in).into(),
+            false => text,
+        })
     }
 
     pub fn hide_text(&self, text: &mut String) {
@@ -61,4 +71,12 @@ impl Secrets {
             _ => value.clone(),
         }
     }
+}
+
+/// A key as it is, in a URL and in a JSON string, each with words for that place.
+fn forms(key: &str) -> [(String, &'static str); 3] {
+    let in_url = LibraryOp::UrlEncode.apply(&[key.into()]).ok();
+    let in_url = in_url.as_ref().and_then(Value::as_str).unwrap_or(key);
+    let json = Value::from(key).to_json();
+    [(key.into(), ""), (in_url.into(), " in a URL"), (json[1..json.len() - 1].into(), " in JSON")]
 }

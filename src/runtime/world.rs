@@ -6,6 +6,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use super::sandbox::{CannotRun, Sandbox};
+use super::secrets::Secrets;
 use crate::ir::value::exact;
 use crate::ir::{Call, Callee, Code, Evaluator, Record, Value, is_default};
 use crate::machine::{CallId, Effect, Event, Machine, Request, Run};
@@ -148,6 +149,11 @@ impl Reply {
         Self { value, error, ..self }
     }
 
+    pub(super) fn hide(&mut self, secrets: &Secrets) {
+        self.value = secrets.hide_in(&self.value);
+        self.error.iter_mut().chain([&mut self.printed]).for_each(|text| secrets.hide_text(text));
+    }
+
     pub(super) fn of_person(answer: &str, call: Option<&Call>) -> Self {
         Self::from(Ok(answer.into())).adapted(call)
     }
@@ -198,6 +204,12 @@ impl Halt {
         match self {
             Self::NoReply(reason) | Self::Unable { reason, .. } => Some(reason),
             Self::Unanswered | Self::Interrupted => None,
+        }
+    }
+
+    pub(super) fn hide(&mut self, secrets: &Secrets) {
+        if let Self::NoReply(reason) | Self::Unable { reason, .. } = self {
+            secrets.hide_text(reason);
         }
     }
 

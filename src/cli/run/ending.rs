@@ -7,18 +7,24 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, miette};
 
 use super::flags::{Format, Running};
-use super::places::Places;
+use super::origin::Origin;
 use super::questions;
 use super::tally::Tally;
 use crate::cli::{FAILURE, FINDINGS, output};
 use crate::diagnostic::words;
 use crate::ir::Value;
 use crate::report::terminal;
-use crate::runtime::{Halt, Report, Status, Stopped};
+use crate::runtime::{Halt, Journal, Report, Status, Stopped};
 
 const PAUSED: u8 = 3;
 
-pub fn show(stopped: &Stopped, tally: &Tally, places: &Places, flags: &Running) -> Result<ExitCode> {
+pub fn show(
+    stopped: &Stopped,
+    tally: &Tally,
+    origin: &Origin,
+    journal: &Journal,
+    flags: &Running,
+) -> Result<ExitCode> {
     let Stopped { report, halt, .. } = stopped;
     if !flags.quiet {
         output::tell(format!("{} after {}\n", verdict(stopped), tally.describe(report.steps)));
@@ -26,9 +32,9 @@ pub fn show(stopped: &Stopped, tally: &Tally, places: &Places, flags: &Running) 
     match report.status {
         Status::Done => {}
         Status::Paused => report.questions.iter().take(1).for_each(questions::show),
-        Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped, places)),
+        Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped, origin)),
     }
-    if let Some(advice) = advice(stopped) {
+    if let Some(advice) = advice(stopped, journal) {
         output::tell(format!("{}\n", terminal::one_line(&advice)));
     }
     match flags.format {
@@ -48,17 +54,21 @@ pub fn halted(halt: &Halt) -> miette::Report {
     match halt {
         Halt::Unable { help: Some(help), .. } => miette!(help = help.clone(), "{reason}"),
         Halt::NoReply(_) => miette!(help = "add the reply to the file of `--replies`", "{reason}"),
+        Halt::Interrupted => miette!("interrupted before the first step"),
         _ => miette!("{reason}"),
     }
 }
 
 pub fn unwritable(path: &Path, why: &io::Error) -> miette::Report {
     let path = path.display();
-    if why.kind() == ErrorKind::AlreadyExists {
-        let help = "go on from it with `wfc resume`, remove it, or name another file";
-        miette!(help = help, "`{path}` exists, and a checkpoint never overwrites a file")
-    } else {
-        miette!("cannot write the checkpoint `{path}`: {}", why.kind())
+    match why.kind() {
+        ErrorKind::AlreadyExists => miette!(
+            help = "go on from it with `wfc resume`, remove it, or name another file",
+            "`{path}` exists, and a checkpoint never overwrites a file"
+        ),
+        ErrorKind::NotFound => miette!("cannot write the checkpoint `{path}`: there is no such folder"),
+        // The failure's own words would name a draft that the user never sees.
+        kind => miette!("cannot write the checkpoint `{path}`: {kind}"),
     }
 }
 
@@ -72,26 +82,26 @@ fn verdict(Stopped { report, halt, .. }: &Stopped) -> &'static str {
     }
 }
 
-fn failure(Stopped { report, halt, .. }: &Stopped, places: &Places) -> miette::Report {
+fn failure(Stopped { report, halt, .. }: &Stopped, origin: &Origin) -> miette::Report {
     let place = report
         .error_node
-        .map(|node| format!("in `{node}`{}: ", places.at(report.error_site)))
+        .map(|node| format!("in `{node}`{}: ", origin.at(report.error_site)))
         .unwrap_or_default();
     halt.as_ref().map_or_else(|| miette!("{place}{}", report.error.as_deref().unwrap_or_default()), halted)
 }
 
-fn advice(Stopped { report, halt, to_repeat }: &Stopped) -> Option<String> {
+fn advice(Stopped { report, halt, to_repeat }: &Stopped, journal: &Journal) -> Option<String> {
     let path = report.checkpoint.as_ref()?.to_string_lossy();
     let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/\\:._-".contains(letter));
     let path = if is_plain { path.into_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) };
+    let resume =
+        format!("wfc resume {path}{}", if journal.withheld().is_empty() { "" } else { " --input SECRETS" });
     match (halt, report.status) {
-        (Some(Halt::Unanswered), _) => Some(format!("to answer: wfc resume {path} --answer TEXT")),
-        (Some(_), _) => Some(format!("to go on: wfc resume {path}")),
-        (None, Status::StepLimit) => {
-            Some(format!("to go on with a higher limit: wfc resume {path} --step-limit N"))
-        }
+        (Some(Halt::Unanswered), _) => Some(format!("to answer: {resume} --answer TEXT")),
+        (Some(_), _) => Some(format!("to go on: {resume}")),
+        (None, Status::StepLimit) => Some(format!("to go on with a higher limit: {resume} --step-limit N")),
         _ if *to_repeat > 0 => {
-            Some(format!("to make {} again: wfc resume {path}", words::count(*to_repeat, "failed call")))
+            Some(format!("to make {} again: {resume}", words::count(*to_repeat, "failed call")))
         }
         (None, Status::Error) => Some(format!("the finished calls are kept in {path}")),
         (None, Status::Done | Status::Paused) => None,

@@ -2,7 +2,7 @@
 
 mod ending;
 mod flags;
-mod places;
+mod origin;
 mod questions;
 mod session;
 mod setup;
@@ -19,14 +19,14 @@ use crate::ir::Value;
 use crate::machine::Machine;
 use crate::project::files;
 use crate::runtime::Journal;
-use crate::runtime::checkpoint::{self, Start};
-pub use ending::unwritable;
+use crate::runtime::checkpoint::{self, Start, Withheld};
+pub use ending::{halted, unwritable};
 pub use flags::Running;
-use places::Places;
+pub use origin::Origin;
 pub use session::Session;
 #[cfg(not(feature = "temporal"))]
 pub use setup::without_temporal;
-pub use setup::{runtime, services, settings_here};
+pub use setup::{services, settings_here};
 
 const EXAMPLES: &str = r#"Examples:
   wfc run refine.wf --input '{"topic": "owls"}' --replies replies.json    offline, on scripted replies
@@ -47,25 +47,27 @@ pub fn main(Arguments { file, running }: Arguments) -> Result<ExitCode> {
     let script = running.script(&Value::Unset)?;
     let (written, script) = script.unzip();
     let options = script.as_ref().map(|replies| replies.options.clone()).unwrap_or_default();
-    let (mut machine, places) = load_machine(&file, &running, options)?;
+    let (mut machine, origin) = load_machine(&file, &running, options)?;
     if let Some(limit) = running.reading.step_limit.or_else(|| script.as_ref()?.step_limit()) {
         machine.set_step_limit(limit);
     }
-    let start = Start { machine, inputs: inputs.into(), replies: written.unwrap_or_default() };
-    Session::new(&start, Journal::default(), &file, &running)?.with_places(places).go(script, Vec::new())
+    let (inputs, replies) = (inputs.into(), written.unwrap_or_default());
+    let start = Start { machine, inputs, replies, withheld: Default::default() };
+    let journal = Journal::default().withholding(Withheld::of(&start));
+    Session::new(&start, journal, origin, &running)?.go(script, Vec::new())
 }
 
-fn load_machine(path: &Path, running: &Running, options: Value) -> Result<(Machine, Places)> {
+fn load_machine<'a>(path: &'a Path, running: &Running, options: Value) -> Result<(Machine, Origin<'a>)> {
     let source = files::read_source(path)?;
     if checkpoint::is_marked(source.text().as_bytes()) {
         bail!(help = "`wfc resume` goes on from it", "`{}` is a checkpoint", source.name());
     }
     if Machine::is_marked(source.text()) {
         return Machine::from_json(source.text())
-            .map(|machine| (machine, Places::default()))
+            .map(|machine| (machine, Origin::stored(path)))
             .map_err(|why| miette!("cannot run `{}`: {why}", source.name()));
     }
     let loaded = running.reading.load_source(path, source, options)?;
     loaded.refuse_errors(running.unchecked)?;
-    Ok((backend::machine::compile(loaded.main()), Places::of(&loaded)))
+    Ok((backend::machine::compile(loaded.main()), Origin::written(path, &loaded)))
 }

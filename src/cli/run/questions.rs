@@ -9,7 +9,7 @@ use crate::runtime::{Prompt, Question};
 pub fn show(Question { question, choices, .. }: &Question) {
     let choices = if choices.is_empty() { String::new() } else { format!(" [{}]", choices.join(", ")) };
     let text = format!("{}{choices}", question.trim_end());
-    output::tell(format!("? {}\n", terminal::lines(&text).replace('\n', "\n  ")));
+    output::tell(format!("? {}\n", terminal::indented(&text, "  ")));
 }
 
 /// A pipe is not read: nobody may be at its other end, and the run would hang instead of pausing.

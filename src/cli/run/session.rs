@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use miette::{IntoDiagnostic, Result, WrapErr, miette};
 
 use super::flags::{Format, Running};
-use super::places::Places;
+use super::origin::Origin;
 use super::trace::Trace;
 use super::{ending, questions, setup};
 use crate::cli::output;
@@ -16,44 +16,33 @@ use crate::machine::Run;
 use crate::project::files;
 use crate::runtime::checkpoint::Start;
 use crate::runtime::replies::{Recording, Replies};
-use crate::runtime::{Driver, Interrupt, Journal, Live, Person, Scripted, Secrets, Status, Watcher, World};
+use crate::runtime::{
+    Driver, Executor, Interrupt, Journal, Live, Person, Prompt, Scripted, Secrets, Status, Watcher, World,
+};
 
 pub struct Session<'a> {
     start: &'a Start,
     run: Run,
     journal: Journal,
-    /// The workflow or checkpoint, by which settings are found.
-    file: &'a Path,
+    origin: Origin<'a>,
     flags: &'a Running,
+    secrets: Secrets,
     interrupt: Interrupt,
     /// For a scripted run, the `$options` of its replies.
     scripted_options: Option<Value>,
     answers: Vec<String>,
-    places: Places,
 }
 
 impl<'a> Session<'a> {
-    pub fn new(start: &'a Start, journal: Journal, file: &'a Path, flags: &'a Running) -> Result<Self> {
+    pub fn new(start: &'a Start, journal: Journal, origin: Origin<'a>, flags: &'a Running) -> Result<Self> {
         let inputs = start.inputs.as_record().ok_or_else(|| miette!("the inputs are not a record"))?;
         let run = Run::start(&start.machine, inputs)
             .map_err(|why| miette!(help = "set inputs with `--input`", "{why}"))?;
-        flags.verify_record(file)?;
+        flags.verify_record(origin.file)?;
+        let secrets = Secrets::of_run(&start.machine, &run);
         let interrupt = Interrupt::on_signal().into_diagnostic().wrap_err("cannot listen for Ctrl-C")?;
-        Ok(Self {
-            start,
-            run,
-            journal,
-            file,
-            flags,
-            interrupt,
-            scripted_options: None,
-            answers: Vec::new(),
-            places: Places::default(),
-        })
-    }
-
-    pub fn with_places(self, places: Places) -> Self {
-        Self { places, ..self }
+        let (scripted_options, answers) = Default::default();
+        Ok(Self { start, run, journal, origin, flags, secrets, interrupt, scripted_options, answers })
     }
 
     /// With no `script`, it makes real calls.
@@ -72,29 +61,28 @@ impl<'a> Session<'a> {
     }
 
     fn scripted(self, replies: Replies) -> Result<ExitCode> {
-        let sandbox = setup::sandbox(self.flags.python.clone());
-        let world = Scripted::new(
-            &self.start.machine,
-            replies,
-            self.answers.clone(),
-            sandbox,
-            self.interrupt.clone(),
-        );
-        self.drive(&mut world.into_diagnostic()?)
+        let (answers, sandbox) = (self.answers.clone(), setup::sandbox(self.flags.python.clone()));
+        let mut world = Scripted::new(&self.start.machine, replies, answers, sandbox, self.interrupt.clone());
+        self.drive(&mut world)
     }
 
     fn live(self) -> Result<ExitCode> {
-        let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
-        let services =
-            setup::services(setup::settings_for(self.file, &self.flags.reading)?, self.flags.python.clone());
-        let person = Person::new(self.answers.clone(), questions::at_terminal());
-        let status = match runtime.block_on(interrupt.unless(services.prepare(machine))) {
-            Some(Ok(())) => self.drive(&mut Live::new(machine, &services, &person, &runtime, &interrupt)),
-            Some(Err(halt)) => Err(ending::halted(&halt)),
-            None => Err(miette!("interrupted before the first step")),
+        let (machine, executor) = (&self.start.machine, Executor::new(self.interrupt.clone()));
+        let services = setup::services(self.origin.settings(&self.flags.reading)?, self.flags.python.clone())
+            .with_secrets(self.secrets.clone());
+        let person = self.person(questions::at_terminal());
+        let status = match services.prepare_on(&executor, machine) {
+            Ok(()) => self.drive(&mut Live::new(machine, &services, &person, &executor)),
+            Err(halt) => Err(ending::halted(&halt)),
         };
-        runtime.block_on(services.close());
+        if let Some(runtime) = executor.started() {
+            runtime.block_on(services.close());
+        }
         status
+    }
+
+    fn person(&self, prompt: Option<Prompt>) -> Person {
+        Person::new(self.answers.clone(), prompt, self.secrets.clone())
     }
 
     #[cfg(not(feature = "temporal"))]
@@ -106,31 +94,30 @@ impl<'a> Session<'a> {
     fn on_temporal(mut self, address: &str, replies: Option<Replies>) -> Result<ExitCode> {
         use crate::runtime::temporal::{self, Follower, Remote};
 
-        let (machine, interrupt, runtime) = (&self.start.machine, self.interrupt.clone(), setup::runtime()?);
-        let mut settings = setup::settings_for(self.file, &self.flags.reading)?.temporal;
+        let (machine, executor) = (&self.start.machine, Executor::new(self.interrupt.clone()));
+        let mut settings = self.origin.settings(&self.flags.reading)?.temporal;
         let attached = self.journal.attach(|| temporal::new_place(address, &settings));
         let attached = attached.into_diagnostic().wrap_err("cannot write the checkpoint")?;
         settings.namespace.clone_from(&attached.place.namespace);
         let client =
-            runtime.block_on(temporal::connect(address, &settings)).map_err(|why| miette!("{why}"))?;
+            executor.wait(temporal::connect(address, &settings)).map_err(|halt| ending::halted(&halt))?;
+        let client = client.map_err(|why| miette!("{why}"))?;
         if !self.flags.quiet {
             output::tell(format!("on Temporal as the workflow {}\n", attached.place.workflow.escape_debug()));
         }
-        let person =
-            &Person::new(self.answers.clone(), questions::at_terminal().filter(|_| replies.is_none()));
+        let person = &self.person(questions::at_terminal().filter(|_| replies.is_none()));
         let remote = Remote { client, attached, machine, replies, person, notify: output::tell_warning };
-        self.drive(&mut Follower::new(remote, &runtime, &interrupt))
+        self.drive(&mut Follower::new(remote, &executor))
     }
 
     fn drive(self, world: &mut dyn World) -> Result<ExitCode> {
-        let Self { start, run, mut journal, file, flags, interrupt, scripted_options, answers, places } =
+        let Self { start, run, mut journal, origin, flags, secrets, interrupt, scripted_options, answers } =
             self;
         let (machine, is_scripted) = (&start.machine, scripted_options.is_some());
         if let (Some(path), None) = (&flags.checkpoint, journal.checkpoint()) {
             journal.save_as(path, start).map_err(|why| ending::unwritable(path, &why))?;
         }
-        let secrets = Secrets::of_run(machine, &run);
-        let mut trace = Trace::new(machine, &secrets, &places, flags.quiet);
+        let mut trace = Trace::new(machine, &secrets, &origin, flags.quiet);
         let options = scripted_options.unwrap_or_default();
         let mut recording = flags.record.as_ref().map(|_| Recording::new(machine, options, &secrets));
         let mut watcher: Vec<&mut dyn Watcher> = vec![&mut trace];
@@ -149,12 +136,12 @@ impl<'a> Session<'a> {
             || journal.attached().is_some()
             || (is_unfinished && !is_scripted && tally.has_paid);
         // The result is printed whatever becomes of the files.
-        let kept = keep(&mut journal, is_worth_keeping.then_some((start, file)));
+        let kept = keep(&mut journal, is_worth_keeping.then_some((start, origin.file)));
         let recorded =
             flags.record.as_ref().zip(recording).map(|(path, made)| files::replace(path, made.to_json()));
         stopped.report.checkpoint = journal.checkpoint().map(|checkpoint| checkpoint.path().into());
-        stopped.report.hide(&secrets);
-        let status = ending::show(&stopped, &tally, &places, flags)?;
+        stopped.hide(&secrets);
+        let status = ending::show(&stopped, &tally, &origin, &journal, flags)?;
         kept.and(recorded.transpose()).map(|_| status)
     }
 }

@@ -2,26 +2,18 @@
 
 use std::path::{Path, PathBuf};
 
-use miette::{IntoDiagnostic, Result};
-use tokio::runtime::Runtime;
+use miette::Result;
 
+use super::origin::Origin;
 use crate::cli::load::Reading;
 use crate::cli::output;
 use crate::runtime::Services;
 use crate::runtime::sandbox::{self, Sandbox};
 use crate::runtime::settings::Settings;
 
-pub fn runtime() -> Result<Runtime> {
-    tokio::runtime::Builder::new_current_thread().enable_all().build().into_diagnostic()
-}
-
-pub fn settings_for(file: &Path, reading: &Reading) -> Result<Settings> {
-    Ok(reading.settings(file)?.table.run.clone())
-}
-
 /// The settings of `--config`, else of the current folder.
 pub fn settings_here(config: Option<PathBuf>) -> Result<Settings> {
-    settings_for(Path::new("-"), &Reading { config, ..Reading::default() })
+    Origin::stored(Path::new("-")).settings(&Reading { config, ..Reading::default() })
 }
 
 pub fn services(settings: Settings, python: Option<PathBuf>) -> Services {

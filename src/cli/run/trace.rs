@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use indicatif::{ProgressBar, ProgressStyle};
 use rustc_hash::FxHashMap;
 
-use super::places::Places;
+use super::origin::Origin;
 use super::tally::Tally;
 use crate::cli::output;
 use crate::diagnostic::words;
@@ -24,7 +24,7 @@ const SHOWN_ARGUMENTS: usize = 4;
 pub struct Trace<'a> {
     machine: &'a Machine,
     secrets: &'a Secrets,
-    places: &'a Places,
+    origin: &'a Origin<'a>,
     /// Each site's name, made safe for a terminal.
     names: Vec<String>,
     buffer: String,
@@ -41,7 +41,7 @@ pub struct Trace<'a> {
 }
 
 impl<'a> Trace<'a> {
-    pub fn new(machine: &'a Machine, secrets: &'a Secrets, places: &'a Places, is_quiet: bool) -> Self {
+    pub fn new(machine: &'a Machine, secrets: &'a Secrets, origin: &'a Origin<'a>, is_quiet: bool) -> Self {
         let names = machine
             .sites
             .iter()
@@ -49,7 +49,7 @@ impl<'a> Trace<'a> {
         Self {
             machine,
             secrets,
-            places,
+            origin,
             names: names.collect(),
             buffer: String::new(),
             open_line: None,
@@ -83,7 +83,11 @@ impl<'a> Trace<'a> {
             Effect::ItemsStarted { site, count } => self.say(*site, &words::count(*count, "item")),
             Effect::ItemEnded { site, index, count, failure: None } => {
                 let ended = self.items_ended[site].min(*count);
-                self.say(*site, &format!("item {index} is done ({ended} of {count})"));
+                // A run of many items writes little else, and `format!` is slow.
+                let [index, ended, count] = [*index, ended, *count].map(|number| number.to_string());
+                self.begin(*site);
+                self.buffer.extend(["item ", &index, " is done (", &ended, " of ", &count, ")"]);
+                self.end_line();
             }
             Effect::Rejected(_) => self.say(None, "the reply is not of its declared type"),
             _ => {}
@@ -122,8 +126,7 @@ impl<'a> Trace<'a> {
 
     /// Users' own text, which may have many lines.
     fn quote(&mut self, site: Option<SiteId>, text: &str) {
-        let text = terminal::lines(self.secrets.hide(text).trim_end()).replace('\n', "\n    ");
-        self.say(site, &text);
+        self.say(site, &terminal::indented(&self.secrets.hide(text), "    "));
     }
 
     /// Goes on with the line of the site's visit, or starts one of its own.
@@ -206,7 +209,7 @@ impl Watcher for Trace<'_> {
             Effect::Say { site, text } => self.quote(*site, &text.text_or_json()),
             Effect::ItemEnded { site, index, failure: Some(failure), .. } => {
                 let Failure { site: cause, message } = failure;
-                self.quote(*site, &format!("item {index} failed{}: {message}", self.places.at(*cause)));
+                self.quote(*site, &format!("item {index} failed{}: {message}", self.origin.at(*cause)));
             }
             _ if self.is_quiet || self.lines_left == Some(0) => {}
             _ => self.show(effect),

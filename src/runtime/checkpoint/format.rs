@@ -1,5 +1,7 @@
 //! The lines of a checkpoint, as `spec/checkpoint.md` describes them.
 
+use std::collections::BTreeMap;
+
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use xxhash_rust::xxh3::xxh3_64;
@@ -31,6 +33,9 @@ pub struct Start {
     /// The content of the replies file, for a scripted run.
     #[serde(default, skip_serializing_if = "is_default", with = "exact")]
     pub replies: Value,
+    /// In a file: the secret inputs that it does not hold, each with the tag of its stand-in.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub withheld: BTreeMap<String, String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +100,7 @@ pub fn read(bytes: &[u8]) -> Result<Contents, String> {
     let mut lines =
         bytes.strip_prefix(BYTE_ORDER_MARK).unwrap_or(bytes).split_inclusive(|&byte| byte == b'\n');
     // The version comes first, since a later one may differ in anything else.
-    match lines.next().and_then(|line| serde_json::from_slice::<Header>(line).ok()) {
+    match lines.next().filter(|_| is_marked(bytes)).and_then(|line| serde_json::from_slice(line).ok()) {
         Some(Header { format, version: VERSION }) if format == FORMAT => {}
         Some(Header { format, version }) if format == FORMAT => {
             return Err(format!(

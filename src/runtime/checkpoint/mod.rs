@@ -1,6 +1,7 @@
 //! A run's journal as a file, to which one process at a time appends.
 
 mod format;
+mod withheld;
 
 use std::fs::{File, OpenOptions, TryLockError};
 use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
@@ -9,9 +10,11 @@ use std::sync::mpsc::{self, SyncSender};
 use std::time::Duration;
 
 pub use format::{Contents, Entry, Place, Start, is_marked, read};
+pub use withheld::Withheld;
 
 /// A written entry outlives the process at once, and a power cut after this long.
 const SYNC_EVERY: Duration = Duration::from_secs(1);
+const OPENING_BYTES: u64 = 4096;
 
 #[derive(Debug)]
 pub struct Checkpoint {
@@ -43,7 +46,11 @@ impl Checkpoint {
         }
         lock(&file)?;
         let mut bytes = Vec::new();
-        file.read_to_end(&mut bytes)?;
+        // A large file of another kind is refused by its start.
+        (&file).take(OPENING_BYTES).read_to_end(&mut bytes)?;
+        if is_marked(&bytes) {
+            file.read_to_end(&mut bytes)?;
+        }
         let contents = read(&bytes).map_err(io::Error::other)?;
         file.set_len(contents.whole_bytes as u64)?;
         file.seek(SeekFrom::End(0))?;

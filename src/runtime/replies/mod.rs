@@ -127,7 +127,7 @@ impl Replies {
     fn why_none(&self, machine: &Machine, request: &Request) -> String {
         let key = request.key(machine);
         if self.by_key.get(key).is_some_and(|groups| !groups.is_empty()) {
-            let arguments = matched_arguments(machine, request).to_json();
+            let arguments = shown_arguments(machine, request, |_| true).to_json();
             return format!("no reply for `{key}` has `{ARGUMENTS}` that fit {arguments}");
         }
         match words::closest(key, self.by_key.keys().map(String::as_str)) {
@@ -144,6 +144,15 @@ fn matched_arguments(machine: &Machine, request: &Request) -> Value {
         .then(|| request.listed_arguments(machine))
         .flatten()
         .unwrap_or_else(|| request.arguments.clone())
+}
+
+/// Those of them that are wanted, but never the headers of an HTTP request, which often hold a key.
+fn shown_arguments(machine: &Machine, request: &Request, is_wanted: impl Fn(&Value) -> bool) -> Value {
+    let is_http = *request.callee(machine) == Callee::Http;
+    let arguments = matched_arguments(machine, request);
+    let all = arguments.as_record().into_iter().flatten();
+    let shown = all.filter(|(name, value)| !(is_http && *name == "headers") && is_wanted(value));
+    Value::record(shown.map(|(name, value)| (name, value.clone())))
 }
 
 fn selection(names: &[String], arguments: &Value) -> Option<u64> {

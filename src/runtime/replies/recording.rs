@@ -2,8 +2,8 @@
 
 use indexmap::IndexMap;
 
-use super::{ARGUMENTS, ERROR, OPTIONS, PRINTED, SECONDS, VALUE, matched_arguments};
-use crate::ir::{Callee, Value};
+use super::{ARGUMENTS, ERROR, OPTIONS, PRINTED, SECONDS, VALUE, shown_arguments};
+use crate::ir::Value;
 use crate::machine::{CallId, Effect, Machine, Request};
 use crate::runtime::driver::Watcher;
 use crate::runtime::secrets::Secrets;
@@ -24,14 +24,8 @@ impl<'m> Recording<'m> {
 
     /// Those that may hold a secret are left out, so the reply also fits a run that has another.
     fn open_arguments(&self, request: &Request) -> Value {
-        let is_http = *request.callee(self.machine) == Callee::Http;
-        let is_open = |(name, value): &(&String, &Value)| {
-            !(is_http && *name == "headers")
-                && (self.secrets.is_empty() || self.secrets.hide_in(value) == **value)
-        };
-        let arguments = matched_arguments(self.machine, request);
-        let open = arguments.as_record().into_iter().flatten().filter(is_open);
-        Value::record(open.map(|(name, value)| (name, value.clone())))
+        let is_open = |value: &Value| self.secrets.is_empty() || self.secrets.hide_in(value) == *value;
+        shown_arguments(self.machine, request, is_open)
     }
 
     /// One reply a line.

@@ -21,6 +21,8 @@ pub use web::cause;
 pub struct Services {
     settings: Settings,
     keys: Secrets,
+    /// The run's own, which the workflow may see and the user's screen may not.
+    secrets: Secrets,
     web: web::Web,
     servers: mcp::Servers,
     sandbox: Sandbox,
@@ -55,7 +57,19 @@ impl Services {
     pub fn new(settings: Settings, sandbox: Sandbox, notify: fn(&str)) -> Self {
         let keys = Secrets::new(settings.key_variables().filter_map(|variable| key(variable).ok()));
         let servers = mcp::Servers::new(&settings);
-        Self { settings, keys, web: web::Web::default(), servers, sandbox, notify }
+        Self {
+            settings,
+            keys,
+            secrets: Secrets::default(),
+            web: web::Web::default(),
+            servers,
+            sandbox,
+            notify,
+        }
+    }
+
+    pub fn with_secrets(self, secrets: Secrets) -> Self {
+        Self { secrets, ..self }
     }
 
     /// What the callee gave, before `Call::adapt`, with every key masked.
@@ -79,8 +93,7 @@ impl Services {
                 return Err(Halt::unable(format!("only a reply can answer `{key}`")));
             }
         };
-        reply.value = self.keys.hide_in(&reply.value);
-        reply.error.iter_mut().chain([&mut reply.printed]).for_each(|text| self.keys.hide_text(text));
+        reply.hide(&self.keys);
         Ok(reply)
     }
 

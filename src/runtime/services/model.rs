@@ -124,7 +124,7 @@ impl Services {
         }
         let is_passing = status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS;
         // Keys are masked first, since a part of one would no longer be known for what it is.
-        let complaint = chat::complaint(&self.keys.hide(&body.unwrap_or_default()));
+        let complaint = chat::complaint(&self.secrets.hide(&self.keys.hide(&body.unwrap_or_default())));
         let why = if complaint.is_empty() { status.to_string() } else { format!("{status}: {complaint}") };
         Err(Refusal { why, retries: if is_passing { u32::MAX } else { 0 }, asked_wait })
     }

@@ -5,14 +5,19 @@ use indexmap::IndexSet;
 use super::{Services, key};
 use crate::ir::{Call, Callee, Tool, Value};
 use crate::machine::Machine;
+use crate::runtime::executor::Executor;
 use crate::runtime::world::Halt;
 
 impl Services {
+    /// [`Services::prepare`], which a machine with no call does without.
+    pub fn prepare_on(&self, executor: &Executor, machine: &Machine) -> Result<(), Halt> {
+        if calls(machine).next().is_some() { executor.wait(self.prepare(machine))? } else { Ok(()) }
+    }
+
     /// Starts the servers that the machine uses, and fails with all that is lacking.
     pub async fn prepare(&self, machine: &Machine) -> Result<(), Halt> {
-        let calls = || machine.states.iter().filter_map(|state| state.action.as_call());
-        let mut lacks: IndexSet<_> = calls().filter_map(|call| self.lack(call)).collect();
-        let tools: IndexSet<_> = calls().flat_map(|call| tools(&call.callee)).collect();
+        let mut lacks: IndexSet<_> = calls(machine).filter_map(|call| self.lack(call)).collect();
+        let tools: IndexSet<_> = calls(machine).flat_map(|call| tools(&call.callee)).collect();
         let found = futures::future::join_all(tools.iter().map(|tool| self.find_tool(tool))).await;
         lacks.extend(found.into_iter().filter_map(Result::err));
         if lacks.is_empty() {
@@ -43,6 +48,10 @@ impl Services {
             Callee::Tool(_) | Callee::Agent { .. } | Callee::Code(_) | Callee::Person => None,
         }
     }
+}
+
+fn calls(machine: &Machine) -> impl Iterator<Item = &Call> {
+    machine.states.iter().filter_map(|state| state.action.as_call())
 }
 
 fn names_origin(call: &Call, origin: &str) -> bool {

@@ -29,7 +29,8 @@ impl Calls {
         context: ActivityContext,
         machine: Packed<Machine>,
     ) -> Result<Result<(), Halt>, ActivityError> {
-        Ok(with_heartbeat(&context, async { self.0.prepare(&machine.unpack()?).await }).await)
+        let prepare = async { self.0.prepare(&aside(move || machine.unpack()).await?).await };
+        Ok(with_heartbeat(&context, prepare).await)
     }
 
     #[activity(name = "wfc-call")]
@@ -38,8 +39,10 @@ impl Calls {
         context: ActivityContext,
         errand: Packed<Errand>,
     ) -> Result<Served, ActivityError> {
-        let serve =
-            async { Packed::within_limit(&self.0.serve(&errand.unpack()?).await?, "a call's result") };
+        let serve = async {
+            let reply = self.0.serve(&aside(move || errand.unpack()).await?).await?;
+            aside(move || Packed::within_limit(&reply, "a call's result")).await
+        };
         Ok(with_heartbeat(&context, serve).await)
     }
 
@@ -51,6 +54,13 @@ impl Calls {
     ) -> Result<Served, ActivityError> {
         Ok(Ok(reply))
     }
+}
+
+/// Long work on the worker's one thread would hold up every heartbeat, and Temporal would repeat the calls.
+async fn aside<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T, Halt> + Send + 'static,
+) -> Result<T, Halt> {
+    tokio::task::spawn_blocking(work).await.map_err(|why| Halt::unable(format!("a worker failed: {why}")))?
 }
 
 async fn with_heartbeat<T>(context: &ActivityContext, work: impl Future<Output = T>) -> T {

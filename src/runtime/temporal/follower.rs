@@ -12,13 +12,12 @@ use temporalio_client::{
     WorkflowStartOptions,
 };
 use temporalio_common::protos::temporal::api::history::v1::history_event::Attributes;
-use tokio::runtime::Runtime;
 
 use super::leg::{Answer, Leg};
 use super::packed::Packed;
 use super::workflow::{MachineRun, Progress, Standing};
 use crate::machine::{CallId, Machine, Run};
-use crate::runtime::interrupt::Interrupt;
+use crate::runtime::executor::Executor;
 use crate::runtime::journal::Attached;
 use crate::runtime::person::Person;
 use crate::runtime::replies::Replies;
@@ -31,8 +30,7 @@ const LONGEST_POLL: Duration = Duration::from_millis(500);
 const PATIENCE: Duration = Duration::from_secs(15);
 
 pub struct Follower<'a> {
-    runtime: &'a Runtime,
-    interrupt: &'a Interrupt,
+    executor: &'a Executor,
     link: Link<'a>,
 }
 
@@ -61,13 +59,13 @@ struct Link<'a> {
 }
 
 impl<'a> Follower<'a> {
-    pub fn new(remote: Remote<'a>, runtime: &'a Runtime, interrupt: &'a Interrupt) -> Self {
+    pub fn new(remote: Remote<'a>, executor: &'a Executor) -> Self {
         let (execution, closed, open, asked, received) = Default::default();
-        Self { runtime, interrupt, link: Link { remote, execution, closed, open, asked, received } }
+        Self { executor, link: Link { remote, execution, closed, open, asked, received } }
     }
 
     fn wait<T>(&mut self, work: impl AsyncFnOnce(&mut Link<'a>) -> Result<T, Halt>) -> Result<T, Halt> {
-        self.runtime.block_on(self.interrupt.unless(work(&mut self.link))).ok_or(Halt::Interrupted)?
+        self.executor.wait(work(&mut self.link))?
     }
 }
 

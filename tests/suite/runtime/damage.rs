@@ -145,7 +145,7 @@ fn go_on(Contents { start, entries, .. }: Contents) -> Option<()> {
     let (machine, interrupt) = (&start.machine, &Interrupt::default());
     let run = Run::start(machine, start.inputs.as_record()?).ok()?;
     let (replies, sandbox) = (Replies::from_value(&start.replies).ok()?, Sandbox::new(Default::default()));
-    let world = &mut Scripted::new(machine, replies, vec!["yes".into()], sandbox, interrupt.clone()).unwrap();
+    let world = &mut Scripted::new(machine, replies, vec!["yes".into()], sandbox, interrupt.clone());
     let (journal, watcher) = (&mut Journal::resumed(None, entries), &mut Impatient(interrupt.clone(), 0));
     let stopped = Driver { machine, world, journal, watcher, interrupt, keeps_history: true }.drive(run);
     assert!(json!(stopped.report)["status"].is_string());

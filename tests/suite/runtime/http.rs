@@ -91,27 +91,3 @@ fn keys_and_headers_follow_a_redirect_only_within_their_host() {
     assert_says(&call(post, &server, "private", &settings), 1, "which is another host");
     assert_eq!(other.asked().len(), 1);
 }
-
-#[test]
-fn a_secret_input_and_the_headers_reach_no_trace_or_recording() {
-    let server = StandIn::new(|asked, _| Answer::status(200, json!(asked.line)));
-    let program = r#"workflow main(base: str, secret: str, token: str) -> any {
-      return http("{{ base }}/{{ secret }}", headers: {Token: token})
-    }"#;
-    let folder = Folder::with(&[("main.wf", program)]);
-    let mut machine = folder.wfc(&["compile", "main.wf"]).json();
-    let mut variables = machine["variables"].as_array_mut().unwrap().iter_mut();
-    variables.find(|variable| variable["name"] == "secret").unwrap()["is_secret"] = true.into();
-    folder.write("main.json", machine.to_string());
-    let input = json!({"base": server.url, "secret": "open/sesame", "token": "hush"}).to_string();
-    let ran = folder.wfc(&["run", "main.json", "--input", &input, "--record", "r.json"]);
-    assert_eq!(ran.stdout, "GET /open%2Fsesame\n");
-    for text in [ran.stderr, folder.read("r.json")] {
-        assert!(text.contains("******") && !text.contains("sesame") && !text.contains("hush"), "{text}");
-    }
-    let other = json!({"base": "http://unused", "secret": "", "token": ""}).to_string();
-    assert_eq!(
-        folder.wfc(&["run", "main.json", "--input", &other, "--replies", "r.json"]).stdout,
-        "GET /******\n"
-    );
-}

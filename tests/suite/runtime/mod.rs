@@ -5,6 +5,7 @@ mod damage;
 mod http;
 mod models;
 mod scripted;
+mod secrets;
 mod stand_in;
 #[cfg(unix)]
 mod stopping;
