@@ -1,5 +1,7 @@
 //! The one door from a file's text to its findings.
 
+use rustc_hash::FxHashSet;
+
 use crate::analysis::{self, Facts};
 use crate::diagnostic::Finding;
 use crate::frontend::{self, Context, Format, Index};
@@ -37,26 +39,27 @@ pub struct Analysed {
 /// Gives `None` for a file that is no workflow.
 pub fn check(source: &Source, options: &Options) -> Option<Checked> {
     let document = frontend::read(source, &options.context)?;
-    let mut findings = document.findings;
-    let read = findings.len();
-    let (mut workflows, mut told) = (Vec::new(), rustc_hash::FxHashSet::default());
+    let (mut workflows, mut found) = (Vec::new(), Vec::new());
+    let mut told = FxHashSet::default();
     for mut workflow in document.workflows {
         workflow.habits.step_limit = options.step_limit.or(workflow.habits.step_limit);
         let facts = analysis::analyse(&workflow);
-        let found = rules::apply(&Subject {
+        let mut own = rules::apply(&Subject {
             source,
             workflow: &workflow,
             facts: &facts,
-            reported: &findings[..read],
+            reported: &document.findings,
             max_model_calls: options.max_model_calls,
         });
-        // A workflow that another calls is checked twice: inlined, and alone.
-        findings
-            .extend(found.iter().filter(|finding| !told.contains(&(finding.span, finding.rule))).cloned());
-        told.extend(found.iter().map(|finding| (finding.span, finding.rule)));
+        // A workflow that another calls is checked twice, inlined and alone, and the wording may differ.
+        own.retain(|finding| !told.contains(&(finding.span, finding.rule)));
+        told.extend(own.iter().map(|finding| (finding.span, finding.rule)));
+        found.append(&mut own);
         workflows.push(Analysed { workflow, facts });
     }
-    // An inlined workflow or a YAML alias shows the same fault more than once.
+    let mut findings = document.findings;
+    findings.append(&mut found);
+    // Within one workflow, two calls of another or a YAML alias show the same fault twice.
     findings.sort_by(|a, b| (a.span, a.rule, &a.message).cmp(&(b.span, b.rule, &b.message)));
     findings.dedup_by(|a, b| (a.span, a.rule, &a.message) == (b.span, b.rule, &b.message));
     Some(Checked { format: document.format, workflows, findings, index: document.index })

@@ -16,13 +16,8 @@ impl Terms {
             _ => then,
         };
         match self[test] {
-            Term::Const(ref value) => {
-                if value.is_truthy() {
-                    then
-                } else {
-                    otherwise
-                }
-            }
+            Term::Const(ref value) if value.is_truthy() => then,
+            Term::Const(_) => otherwise,
             Term::Never => test,
             _ if then == otherwise => then,
             _ => self.add(Term::If(test, then, otherwise)),

@@ -5,8 +5,10 @@
 
 use rustc_hash::FxHashMap;
 
-use super::graph::{CONTAINERS, Fields, Graph, Id, Symbol};
+use super::graph::{Fields, Graph, Id, Symbol};
+use super::traits::CONTAINERS;
 use crate::ir::{Expr, ExprKind, Kinds, LocalId, MAX_EXPR_DEPTH, Op, Value};
+use crate::source::{Snippet, Span};
 
 /// Past these many nodes the rest is unknown. Each field of the result has an allowance of its own,
 /// so that a long computation does not crowd out the counter beside it.
@@ -16,18 +18,19 @@ const MAX_NODES_IN_A_FIELD: usize = 120;
 /// A node takes up to four levels of the expression.
 const MAX_DEPTH: usize = MAX_EXPR_DEPTH / 6;
 
-pub(super) fn emit(graph: &Graph, result: Option<Id>) -> Expr {
+pub(super) fn emit(graph: &Graph, snippet: &Snippet, result: Option<Id>) -> Expr {
     let Some(result) = result else { return Expr::op(Op::Fail, [Expr::constant("the code raises")]) };
     let (mut uses, mut pending) = (FxHashMap::default(), vec![result]);
     while let Some(id) = pending.pop() {
         let count = uses.entry(id).or_insert(0);
         *count += 1;
         if *count == 1 {
-            pending.extend(children(&graph[id].symbol));
+            add_children(&graph[id].symbol, &mut pending);
         }
     }
     let mut emitter = Emitter {
         graph,
+        snippet,
         uses,
         bound: FxHashMap::default(),
         bindings: Vec::new(),
@@ -41,20 +44,21 @@ pub(super) fn emit(graph: &Graph, result: Option<Id>) -> Expr {
     if may_be_unset { Expr::op(Op::FirstSet, [summary, Expr::constant(Value::Null)]) } else { summary }
 }
 
-fn children(symbol: &Symbol) -> Vec<Id> {
+fn add_children(symbol: &Symbol, to: &mut Vec<Id>) {
     match symbol {
-        Symbol::Constant(_) | Symbol::Text(_) | Symbol::Argument(_) | Symbol::Unknown => Vec::new(),
-        Symbol::List(all) | Symbol::Succeeds(all) => all.clone(),
-        Symbol::Dict(base, fields) => fields.values().map(|(field, _)| *field).chain(*base).collect(),
-        Symbol::Op(_, operands) => operands.to_vec(),
-        Symbol::And(first, second) | Symbol::Or(first, second) => vec![*first, *second],
-        Symbol::Choose(test, then, otherwise) => vec![*test, *then, *otherwise],
-        Symbol::Changed { of, .. } => vec![*of, *of],
+        Symbol::Constant(_) | Symbol::Text(_) | Symbol::Argument(_) | Symbol::Unknown => {}
+        Symbol::List(all) | Symbol::Succeeds(all) => to.extend(all),
+        Symbol::Dict(base, fields) => to.extend(fields.values().map(|(field, _)| *field).chain(*base)),
+        Symbol::Op(_, operands) => to.extend(operands),
+        Symbol::And(first, second) | Symbol::Or(first, second) => to.extend([first, second]),
+        Symbol::Choose(test, then, otherwise) => to.extend([test, then, otherwise]),
+        Symbol::Changed { of, .. } => to.extend([of, of]),
     }
 }
 
 struct Emitter<'g, 'a> {
     graph: &'g Graph<'a>,
+    snippet: &'g Snippet<'g>,
     uses: FxHashMap<Id, u32>,
     bound: FxHashMap<Id, LocalId>,
     bindings: Vec<(Id, LocalId, Expr)>,
@@ -95,7 +99,8 @@ impl Emitter<'_, '_> {
     }
 
     fn value(&mut self, id: Id) -> Expr {
-        let span = self.graph[id].span;
+        let written = self.graph[id].span;
+        let span = if written.is_empty() { Span::default() } else { self.snippet.span(written.range()) };
         if let Some(local) = self.bound.get(&id) {
             return Expr::from(*local).at(span);
         }

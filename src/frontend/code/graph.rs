@@ -1,96 +1,18 @@
 //! The values of a run on symbols, which share their parts.
 
-use std::ops::{BitOr, BitOrAssign, Index};
+use std::ops::Index;
 
 use indexmap::IndexMap;
 use smallvec::SmallVec;
 
+use super::traits::{CONTAINERS, Regions, Traits};
 use crate::ir::{Expr, Kinds, Op, Value};
 use crate::source::Span;
-
-pub const CONTAINERS: Kinds = Kinds(Kinds::LIST.0 | Kinds::RECORD.0);
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Id(u32);
 
-/// A set of lists, dicts and objects, each bit standing for some of them.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Regions(u128);
-
-impl Regions {
-    pub const NONE: Self = Self(0);
-    /// Anything that is not followed. It need not be JSON, and may change at any time.
-    pub const WILD: Self = Self(1);
-    /// A tuple, which is a list only once it is returned.
-    pub const TUPLE: Self = Self(2);
-    /// A dict that the program builds, the order of whose keys is not followed.
-    pub const BUILT: Self = Self(4);
-    const MARKS: u32 = 3;
-
-    pub fn meets(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-
-    pub fn marks(self) -> Self {
-        Self(self.0 & !self.places().0)
-    }
-
-    /// Without the marks that only tell a type.
-    pub fn places(self) -> Self {
-        Self(self.0 & !(Self::TUPLE.0 | Self::BUILT.0))
-    }
-}
-
-impl BitOr for Regions {
-    type Output = Self;
-
-    fn bitor(self, other: Self) -> Self {
-        Self(self.0 | other.0)
-    }
-}
-
-impl BitOrAssign for Regions {
-    fn bitor_assign(&mut self, other: Self) {
-        self.0 |= other.0;
-    }
-}
-
-#[derive(Clone, Copy, Default)]
-pub struct Traits {
-    pub kinds: Kinds,
-    /// What it may be.
-    pub own: Regions,
-    /// What it may hold, at any depth.
-    pub inner: Regions,
-    /// The arguments that it comes from: bit `n` for each whose number is `n` modulo 64.
-    pub reads: u64,
-}
-
-impl Traits {
-    pub fn all(self) -> Regions {
-        self.own | self.inner
-    }
-
-    pub fn or(self, other: Self) -> Self {
-        Self {
-            kinds: self.kinds | other.kinds,
-            own: self.own | other.own,
-            inner: self.inner | other.inner,
-            reads: self.reads | other.reads,
-        }
-    }
-
-    /// Narrowed to these kinds. What cannot be a container is in no region.
-    pub fn of(self, kinds: Kinds) -> Self {
-        if kinds.meets(CONTAINERS) {
-            Self { kinds, ..self }
-        } else {
-            Self { kinds, reads: self.reads, ..Self::default() }
-        }
-    }
-}
-
-/// A field that may be unset is one that may be absent. The span is its key's.
+/// A field that may be unset is one that may be absent. The span is its key's, in the file.
 pub type Fields<'a> = IndexMap<&'a str, (Id, Span), rustc_hash::FxBuildHasher>;
 
 #[derive(Clone)]
@@ -126,7 +48,7 @@ pub struct Graph<'a> {
     nodes: Vec<Node<'a>>,
     pub arguments: Vec<&'a Expr>,
     regions: u32,
-    /// The place in the file of the nodes being added.
+    /// The place in the program's text of the nodes being added.
     pub span: Span,
     /// Counts what has been done, so that a run can give up.
     pub work: usize,
@@ -204,10 +126,9 @@ impl<'a> Graph<'a> {
         self.add(self[id].symbol.clone(), traits)
     }
 
-    /// When the bits run out they are used again, which only makes more values seem related.
     pub fn region(&mut self) -> Regions {
         self.regions += 1;
-        Regions(1 << (Regions::MARKS + self.regions % (u128::BITS - Regions::MARKS)))
+        Regions::numbered(self.regions)
     }
 
     pub fn traits(&self, id: Id) -> Traits {
@@ -316,26 +237,16 @@ impl<'a> Graph<'a> {
 
     pub fn and(&mut self, first: Id, second: Id) -> Id {
         match self.as_truth(first) {
-            Some(holds) => {
-                if holds {
-                    second
-                } else {
-                    first
-                }
-            }
+            Some(true) => second,
+            Some(false) => first,
             None => self.add(Symbol::And(first, second), self.union(&[first, second])),
         }
     }
 
     pub fn or(&mut self, first: Id, second: Id) -> Id {
         match self.as_truth(first) {
-            Some(holds) => {
-                if holds {
-                    first
-                } else {
-                    second
-                }
-            }
+            Some(true) => first,
+            Some(false) => second,
             None => self.add(Symbol::Or(first, second), self.union(&[first, second])),
         }
     }

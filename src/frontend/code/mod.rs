@@ -12,6 +12,7 @@ mod reads;
 pub(super) mod run;
 pub(super) mod scopes;
 mod shape;
+pub(super) mod traits;
 pub(super) mod tree;
 
 use std::ops::Range;
@@ -73,6 +74,6 @@ pub(super) fn study(
     }
     if let Some((graph, result)) = run::run(tree, dialect, snippet, main.flatten(), arguments) {
         program.result = shape::of(&graph, result);
-        program.summary = emit::emit(&graph, result);
+        program.summary = emit::emit(&graph, snippet, result);
     }
 }

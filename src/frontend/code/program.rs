@@ -146,13 +146,13 @@ impl KeyRead {
 impl Name {
     /// A name that is written in `span` of the snippet's text, perhaps between quotes.
     pub(in crate::frontend) fn within(snippet: &Snippet, text: &str, span: Span) -> Self {
-        Self { text: text.into(), span: Self::span_within(snippet, text, span) }
+        Self { text: text.into(), span: snippet.span(Self::unquoted(text, span).range()) }
     }
 
-    pub(super) fn span_within(snippet: &Snippet, text: &str, span: Span) -> Span {
+    pub(super) fn unquoted(text: &str, span: Span) -> Span {
         let is_quoted = span.range().len() == text.len() + 2;
-        let quote = usize::from(is_quoted);
-        snippet.span(span.start as usize + quote..span.end as usize - quote)
+        let quote = u32::from(is_quoted);
+        Span { start: span.start + quote, end: span.end - quote }
     }
 }
 
@@ -161,7 +161,7 @@ impl Main {
     pub(in crate::frontend) fn assigned_in(tree: &super::tree::Tree, snippet: &Snippet) -> Option<Self> {
         let is_bound =
             tree.variables.iter().any(|each| each.name == "main" && each.owner.is_none() && each.writes > 0);
-        let start = snippet.text().find("main").filter(|_| is_bound)?;
+        let start = is_bound.then(|| snippet.text().find("main"))??;
         Some(Self {
             span: snippet.span(start..start + "main".len()),
             parameters: Vec::new(),

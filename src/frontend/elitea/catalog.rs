@@ -10,17 +10,20 @@ const BUILT_IN: &str = include_str!("tools.tsv");
 
 /// A toolkit's name as the platform compares it.
 pub fn fold(name: &str) -> String {
-    name.chars().filter(|each| !each.is_whitespace() && *each != '_').flat_map(char::to_lowercase).collect()
+    let mut folded = name.to_lowercase();
+    folded.retain(|each| !each.is_whitespace() && each != '_');
+    folded
 }
 
 /// The type of each of ELITEA's own toolkits that has this tool, with the tool.
 pub fn built_in(tool: &str) -> impl Iterator<Item = (&'static str, Signature)> {
-    let line_at = |offset: usize| BUILT_IN[..offset].rfind('\n').map_or(0, |at| at + 1);
-    let name_at = |start: usize| BUILT_IN[start..].split('\t').next().unwrap_or_default();
+    let line_at =
+        |offset: usize| memchr::memrchr(b'\n', &BUILT_IN.as_bytes()[..offset]).map_or(0, |at| at + 1);
+    // A tab sorts before every letter, so whole lines compare as their names do.
     let (mut low, mut high) = (0, BUILT_IN.len());
     while low < high {
         let middle = low.midpoint(high);
-        if name_at(line_at(middle)) < tool { low = middle + 1 } else { high = middle }
+        if &BUILT_IN[line_at(middle)..] < tool { low = middle + 1 } else { high = middle }
     }
     BUILT_IN[low..].lines().map_while(move |line| {
         let mut fields = line.strip_prefix(tool)?.strip_prefix('\t')?.split('\t');

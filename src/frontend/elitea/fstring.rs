@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::lowering::{Lowering, failing};
+use super::mentions::Use;
 use super::step::{has_input, substitutions};
-use super::variables::Use;
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;

@@ -2,42 +2,11 @@
 
 use super::lowering::{Lowering, Target, failing};
 use super::step::has_input;
+use super::traffic::{Left, Traffic};
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::tree::Kind;
 use crate::ir::{Expr, LocalId, Op, Statement};
 use crate::source::Span;
-
-/// A set of the states in which a node may leave `messages`.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
-pub(super) struct Left(u8);
-
-impl Left {
-    pub const NOTHING: Self = Self(1);
-    /// Message objects, which end in the model's answer.
-    pub const ANSWER: Self = Self(2);
-    /// Plain dicts. LangGraph turns them into objects only where `messages` is declared.
-    pub const PLAIN: Self = Self(4);
-    /// Whatever the pipeline computes, perhaps a message of the user's.
-    pub const ANY: Self = Self(8);
-
-    fn has(self, other: Self) -> bool {
-        self.0 & other.0 != 0
-    }
-}
-
-/// What one step does with `messages` when all goes well.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Traffic {
-    pub leaves: Left,
-    /// Where it reads the last message.
-    pub needs_some: Option<Span>,
-    /// The same, in an inline condition.
-    pub needs_some_after: Option<Span>,
-    /// Where it reads the content of each message.
-    pub needs_objects: Option<Span>,
-    /// Where it is an llm node that sends `messages` as they are.
-    pub needs_question: Option<Span>,
-}
 
 pub(super) fn message(role: &str, content: Expr) -> Expr {
     Expr::record([("role", Expr::constant(role)), ("content", content)])
@@ -63,7 +32,7 @@ impl Lowering<'_> {
         if self.state.appends_messages {
             statements.push(Statement::Set(messages, Expr::op(Op::Add, [messages.into(), list])));
         } else {
-            let is_plain = Expr::constant(left.has(Left(Left::PLAIN.0 | Left::ANY.0)));
+            let is_plain = Expr::constant(left.has(Left::PLAIN.or(Left::ANY)));
             statements.extend([
                 Statement::Set(messages, list),
                 Statement::Set(self.temporaries.is_plain, is_plain),
@@ -173,7 +142,7 @@ impl Lowering<'_> {
             if arriving[position].has(state) {
                 continue;
             }
-            arriving[position].0 |= state.0;
+            arriving[position] = arriving[position].or(state);
             let traffic = self.traffic[position];
             if state != Left::NOTHING || traffic.needs_some.is_none() {
                 let left = if traffic.leaves == Left::default() { state } else { traffic.leaves };

@@ -3,7 +3,7 @@
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::lowering::Lowering;
-use super::variables::{Mention, Use};
+use super::mentions::{Mention, Use};
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::tree::Node;
 use crate::ir::Value;

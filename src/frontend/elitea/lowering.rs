@@ -5,10 +5,10 @@ use std::cell::OnceCell;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::history::Traffic;
+use super::mentions::Mentions;
 use super::state::State;
 use super::step::Step;
-use super::variables::Mentions;
+use super::traffic::Traffic;
 use super::wrapper::Pipeline;
 use crate::diagnostic::{Edit, Finding, Fix, Rule};
 use crate::frontend::Context;

@@ -2,8 +2,8 @@
 
 use super::literal;
 use super::lowering::{Lowering, failing, first_set, opaque, suggest};
+use super::mentions::Use;
 use super::step::{StepKind, has_substitution};
-use super::variables::Use;
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Argument, Expr, ExprKind, Kinds, Op, Parameter, Signature, Statement, Type};
@@ -74,18 +74,18 @@ impl<'a> Lowering<'a> {
     pub fn entry(&mut self, key: Node<'a>, entry: Node<'a>, purpose: Purpose) -> Expr {
         let name = key.text();
         let long =
-            format!("write `{name}: {{type: fixed, value: …}}`, or use the type `variable` or `fstring`");
+            || format!("write `{name}: {{type: fixed, value: …}}`, or use the type `variable` or `fstring`");
         if !entry.is_map() {
             let reason = format!("`{name}` is {}, not a mapping with `type` and `value`", entry.kind());
             if matches!(self.step().kind, StepKind::Printer | StepKind::LoopFromTool) {
-                return self.crash(key, &reason, &long);
+                return self.crash(key, &reason, &long());
             }
-            self.refuse_node(key.span(), &reason, long);
+            self.refuse_node(key.span(), &reason, long());
             return failing(reason);
         }
         let (kind, value) = (entry.at("type"), entry.at("value"));
         if let Some(lacking) = ["type", "value"].iter().find(|each| entry.get(each).is_none()) {
-            return self.crash(key, &format!("`{name}` has no `{lacking}`"), &long);
+            return self.crash(key, &format!("`{name}` has no `{lacking}`"), &long());
         }
         let source = entry.at("source");
         let item = match (source.text(), purpose.item) {

@@ -1,6 +1,7 @@
 //! ELITEA pipelines. `spec/elitea.md` says how they are read, and what the platform does with them.
 
 pub mod catalog;
+mod declarations;
 mod edges;
 mod failures;
 mod fstring;
@@ -11,6 +12,7 @@ mod literal;
 mod losses;
 mod lowering;
 mod mapping;
+mod mentions;
 mod nodes;
 mod pauses;
 mod pipeline;
@@ -22,6 +24,7 @@ mod state;
 mod step;
 mod template;
 mod tools;
+mod traffic;
 mod undeclared;
 mod variables;
 pub mod wrapper;

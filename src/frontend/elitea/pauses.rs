@@ -2,11 +2,11 @@
 
 use super::clean;
 use super::edges::inline_targets;
-use super::history::Left;
 use super::lowering::{End, Lowering, Target, failing};
 use super::routing::Branching;
 use super::shapes::not_a_list;
 use super::step::StepKind;
+use super::traffic::Left;
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Action, Argument, Call, Callee, Expr, Listing, Op, Statement, Value};

@@ -198,7 +198,7 @@ impl<'a> Lowering<'a> {
         let finding = match (name, words::closest(name, types.clone())) {
             ("pipeline" | "subgraph", _) => finding.help("call another pipeline with `type: agent`"),
             ("condition", _) => finding.help("branch with `type: router`"),
-            (_, Some(meant)) => finding.help(format!("did you mean `{meant}`?")),
+            (_, Some(meant)) => finding.did_you_mean(meant, None),
             _ => finding.help(format!("use {}", words::names(types, "or"))),
         };
         if is_refused { self.refuse(finding) } else { self.report(finding) }

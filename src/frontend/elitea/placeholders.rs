@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use super::fstring::{Strict, openings, placeholders};
 use super::lowering::{Lowering, failing, suggest_within};
+use super::mentions::Use;
 use super::step::StepKind;
-use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::format::{Field, Piece, pieces};
@@ -54,7 +54,6 @@ impl<'a> Lowering<'a> {
         if !is_loose {
             self.mention_fields(written, text, &is_listed);
         }
-
         if let Strict::Raises(range, why) = outcome {
             self.raising(&snippet, range.clone(), why);
             return;

@@ -80,7 +80,6 @@ impl<'a> Lowering<'a> {
     fn check_stray(&mut self, branching: &Branching<'a>, text: &str, place: Place) -> Option<&'a str> {
         let (routes, key) = (&branching.routes, branching.key);
         let taken = self.resolve(&routes.target(text));
-
         let is_prose = branching.outcomes.len() == 1
             && !text.chars().all(|each| each.is_alphanumeric() || "_-. ".contains(each));
         if routes.is_open() && !is_prose && !text.contains(END) {

@@ -3,13 +3,15 @@
 use rustc_hash::FxHashSet;
 
 use super::lowering::{Lowering, failing, first_set, opaque};
+use super::mentions::Use;
 use super::step::{has_substitution, input_names, names};
-use super::variables::Use;
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::jinja;
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::{Expr, Op, Value};
 use crate::source::Span;
+
+const JINJA_GLOBALS: [&str; 6] = ["range", "dict", "namespace", "lipsum", "cycler", "joiner"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Sight {
@@ -160,5 +162,3 @@ impl<'a> Lowering<'a> {
         }
     }
 }
-
-const JINJA_GLOBALS: [&str; 6] = ["range", "dict", "namespace", "lipsum", "cycler", "joiner"];

@@ -7,9 +7,9 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{self, fold};
 use super::clean;
-use super::lowering::{Lowering, safe_fix};
+use super::lowering::{Lowering, safe_fix, suggest};
 use super::step::{Step, StepKind, has_substitution};
-use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
+use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::{Argument, Call, Callee, Contract, Parameter, Signature, Tool, Type, Value, VarId};
 use crate::source::Span;
@@ -165,9 +165,7 @@ impl<'a> Lowering<'a> {
             Severity::Note
         });
         self.report(match can_choose {
-            true => finding
-                .help("did you mean `toolkit_name`?")
-                .fix(Fix::of_edits("change it to `toolkit_name`", [key.replace("toolkit_name")])),
+            true => suggest(finding, key, "toolkit_name"),
             false => {
                 finding.help("attach only one toolkit that has this tool, or call it from a toolkit node")
             }
@@ -186,7 +184,7 @@ impl<'a> Lowering<'a> {
                 let message = format!("`{name}` has no tool `{}`, so the node cannot be built", tool.name);
                 let finding = Finding::new(Rule::InvalidNode, written.span(), message);
                 self.report(match words::closest(&tool.name, known.clone()) {
-                    Some(meant) => finding.help(format!("did you mean `{meant}`?")),
+                    Some(meant) => finding.did_you_mean(meant, None),
                     None => finding.help(format!("call {}", words::names(known, "or"))),
                 });
             }

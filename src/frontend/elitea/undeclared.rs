@@ -1,9 +1,9 @@
 //! Names that are not variables: undeclared, of an unknown type, or fields of a loop's items.
 
 use super::lowering::{Lowering, suggest};
+use super::mentions::{Mention, Use};
 use super::state::TYPES;
 use super::step::{StepKind, has_input, has_substitution};
-use super::variables::{Mention, Use};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::is_internal;
@@ -133,12 +133,12 @@ impl<'a> Lowering<'a> {
     fn leak(&self, name: &str, read: &Mention, position: usize, field: Span) -> Finding {
         let id = self.steps[position].id;
         let message = format!("`{name}` is a field of the items of `{id}`, so it has no value here");
+        let help =
+            "do this work in the loop's tool, or keep the list in a variable and go through it with a router";
         Finding::new(Rule::ScopeLeak, read.span, message)
-        .label("read outside the loop")
-        .related(field, "it exists only here, for one item at a time")
-        .help(
-            "do this work in the loop's tool, or keep the list in a variable and go through it with a router",
-        )
+            .label("read outside the loop")
+            .related(field, "it exists only here, for one item at a time")
+            .help(help)
     }
 
     /// Declaring an item's field in `state` does not make the loop write it.

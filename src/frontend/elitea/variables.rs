@@ -1,73 +1,15 @@
-//! Every place that names a variable. Some faults show only when all of them are known.
+//! A step's reads and writes of variables.
 
 use std::borrow::Cow;
 
-use indexmap::IndexMap;
-use rustc_hash::{FxBuildHasher, FxHashMap};
-
-use super::history::Left;
-use super::lowering::Lowering;
-use crate::diagnostic::Finding;
+use super::lowering::{Lowering, first_set, opaque};
+use super::mentions::{Mention, Use};
+use super::state::{BUILT_IN, empty_value};
+use super::traffic::Left;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::{Expr, Statement};
+use crate::ir::{Expr, Statement, Value, VarId};
 use crate::source::Span;
-
-#[derive(Default)]
-pub(super) struct Mentions<'a> {
-    pub by_name: IndexMap<Cow<'a, str>, Vec<Mention<'a>>, FxBuildHasher>,
-    /// The fields of each loop's items, with the loop and the place that names the field.
-    pub item_fields: FxHashMap<String, (usize, Span)>,
-    /// Where `interrupt_after` lists each step.
-    pub interrupts: FxHashMap<usize, Span>,
-    /// How many steps the searches for a later reader have passed.
-    pub searched: usize,
-}
-
-pub(super) struct Mention<'a> {
-    pub step: usize,
-    /// The string that it is in.
-    pub host: Node<'a>,
-    pub span: Span,
-    pub how: Use<'a>,
-}
-
-#[derive(Clone)]
-pub(super) enum Use<'a> {
-    /// In an `input` or its like, which alone reads nothing.
-    Listed,
-    Read {
-        /// What happens if it does not exist.
-        effect: &'static str,
-        /// The list that must have it.
-        input: Option<Node<'a>>,
-        /// Whether the reader expects that it may be missing.
-        is_guarded: bool,
-    },
-    /// A `{word}` that names no variable, with what to say unless more is known.
-    Placeholder(Box<Finding>),
-    Written,
-    /// Written by a state_modifier, which stores null where it finds null.
-    Converted,
-    /// A key of a code node's result.
-    Returned,
-    /// An output that does not get what it seems to, with what to say of that.
-    Lost(Box<Finding>),
-}
-
-impl Use<'_> {
-    pub fn read(effect: &'static str) -> Self {
-        Self::Read { effect, input: None, is_guarded: false }
-    }
-
-    pub fn is_read(&self) -> bool {
-        matches!(self, Self::Read { .. } | Self::Placeholder(_))
-    }
-
-    pub fn is_write(&self) -> bool {
-        matches!(self, Self::Written | Self::Converted | Self::Returned)
-    }
-}
 
 impl<'a> Lowering<'a> {
     pub fn mention(&mut self, name: impl Into<Cow<'a, str>>, host: Node<'a>, span: Span, how: Use<'a>) {
@@ -91,6 +33,39 @@ impl<'a> Lowering<'a> {
             self.put_messages(statements, Expr::op(PipelineOp::Messages, [value]), Left::ANY);
         } else if let Some(variable) = self.variable(name) {
             statements.push(Statement::Set(variable, value));
+        }
+    }
+
+    /// The variable of this name, if it exists.
+    pub fn variable(&mut self, name: &str) -> Option<VarId> {
+        if let Some(variable) = self.state.known(name) {
+            return Some(variable);
+        }
+        let name = *BUILT_IN.iter().find(|each| **each == name)?;
+        let initial = match name {
+            "hitl_decisions" => empty_value("list"),
+            "_auto_routing" | "parallel_tasks" | "tool_outcomes" => empty_value("dict"),
+            "state_types" => {
+                let typed = self
+                    .state
+                    .declarations
+                    .iter()
+                    .filter(|(name, each)| **name != "input" && each.ty != "string");
+                Value::record(typed.map(|(name, each)| (*name, each.ty.replace("number", "int").into())))
+            }
+            _ => Value::Unset,
+        };
+        Some(self.add_variable(name, initial, None))
+    }
+
+    /// Python's `state.get(name, otherwise)`.
+    pub fn value_or(&mut self, name: &str, otherwise: &str) -> Expr {
+        match self.variable(name) {
+            Some(variable) if name == "input" || self.workflow.variable(variable).initial.is_set() => {
+                variable.into()
+            }
+            Some(variable) => first_set(variable, Expr::constant(otherwise)),
+            None => opaque(Expr::constant(otherwise)),
         }
     }
 }

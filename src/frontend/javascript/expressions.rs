@@ -3,7 +3,7 @@
 use oxc_ast::ast::{self, BinaryOperator, Expression, LogicalOperator, MemberExpression, UnaryOperator};
 
 use super::span;
-use super::statements::Translator;
+use super::translator::Translator;
 use crate::frontend::code::Name;
 use crate::frontend::code::scopes::can_repeat;
 use crate::frontend::code::tree::{Call, Form, Operator, Statement, Term};
@@ -24,6 +24,13 @@ impl<'a> Translator<'a> {
     fn terms(&mut self, all: impl IntoIterator<Item = &'a Expression<'a>>) -> &'a [Term<'a>] {
         let terms: Vec<_> = all.into_iter().map(|each| self.term(each)).collect();
         self.builder.terms(&terms)
+    }
+
+    pub fn term_or_undefined(&mut self, expression: Option<&'a Expression<'a>>, at: Span) -> Term<'a> {
+        match expression {
+            Some(expression) => self.term(expression),
+            None => self.builder.scalar(Value::Unset, at),
+        }
     }
 
     fn form(&mut self, expression: &'a Expression<'a>) -> Form<'a> {

@@ -3,8 +3,9 @@
 //! JavaScript converts where Python raises. So each operator is the common one under a test of the
 //! kinds on which the two agree, and unknown otherwise.
 
-use crate::frontend::code::graph::{CONTAINERS, Graph, Id, Regions, Symbol, Traits};
+use crate::frontend::code::graph::{Graph, Id, Symbol};
 use crate::frontend::code::run::{Conduct, Dialect, Library, Run};
+use crate::frontend::code::traits::{CONTAINERS, Regions, Traits};
 use crate::frontend::code::tree::{Operator, Term};
 use crate::ir::{Kinds, Language, Op, Value};
 

@@ -1,8 +1,10 @@
 //! JavaScript, parsed and summarised.
 
+mod definitions;
 mod expressions;
 mod library;
 mod statements;
+mod translator;
 
 use oxc_allocator::Allocator;
 use oxc_parser::{ParseOptions, Parser};
@@ -12,7 +14,7 @@ use super::code::{self, Main, Program};
 use crate::diagnostic::Finding;
 use crate::ir::{CodeForm, Expr, Language};
 use crate::source::{Snippet, Span};
-use statements::Translator;
+use translator::Translator;
 
 /// Reads a program that is given these arguments.
 pub fn read(snippet: &Snippet, form: CodeForm, arguments: &[(&str, Expr)]) -> Program {

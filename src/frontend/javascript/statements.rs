@@ -1,50 +1,15 @@
-//! Translates JavaScript's statements and patterns.
+//! Translates JavaScript's statements.
 
-use bumpalo::Bump;
-use oxc_ast::ast::{self, BindingPattern, Expression, ForStatementLeft, Statement as Stmt};
-use rustc_hash::FxHashSet;
+use oxc_ast::ast::{self, Expression, ForStatementLeft, Statement as Stmt};
 
+use super::definitions::Declaring;
 use super::span;
-use crate::frontend::code::scopes::{Builder, Scope};
-use crate::frontend::code::tree::{self, Form, FunctionId, Operator, Statement, Term, Try};
-use crate::frontend::code::{Main, Name, Parameter};
-use crate::ir::{CodeForm, Value};
-use crate::source::{Snippet, Span};
-
-pub(super) struct Translator<'a> {
-    pub builder: Builder<'a>,
-    pub snippet: &'a Snippet<'a>,
-    pub refusal: Option<(Span, String)>,
-    pub top_level_returns: Vec<Span>,
-    pub imports: Vec<Name>,
-    pub main: Option<Main>,
-    /// What `let` and `const` have declared in the innermost block.
-    declared: FxHashSet<&'a str>,
-}
-
-type Block<'a> = Vec<Statement<'a>>;
-
-/// How a pattern declares its names.
-#[derive(Clone, Copy, PartialEq)]
-enum Declaring {
-    Lexically,
-    InFunction,
-    AsParameter,
-}
+use super::translator::{Block, Translator};
+use crate::frontend::code::scopes::Scope;
+use crate::frontend::code::tree::{self, Form, Operator, Statement, Term, Try};
+use crate::ir::CodeForm;
 
 impl<'a> Translator<'a> {
-    pub fn new(arena: &'a Bump, snippet: &'a Snippet<'a>) -> Self {
-        Self {
-            builder: Builder::new(arena),
-            snippet,
-            refusal: None,
-            top_level_returns: Vec::new(),
-            imports: Vec::new(),
-            main: None,
-            declared: FxHashSet::default(),
-        }
-    }
-
     pub fn program(&mut self, program: &'a ast::Program<'a>, form: CodeForm) -> Block<'a> {
         // A script gives the value of whichever statement ran last.
         self.builder.is_reflective = form == CodeForm::Script;
@@ -52,21 +17,12 @@ impl<'a> Translator<'a> {
         self.statements(&program.body)
     }
 
-    fn statements(&mut self, statements: &'a [Stmt<'a>]) -> Block<'a> {
+    pub fn statements(&mut self, statements: &'a [Stmt<'a>]) -> Block<'a> {
         let mut block = Vec::with_capacity(statements.len());
         let (hoisted, others): (Vec<_>, Vec<_>) =
             statements.iter().partition(|each| matches!(each, Stmt::FunctionDeclaration(_)));
         hoisted.into_iter().chain(others).for_each(|statement| self.statement(statement, &mut block));
         block
-    }
-
-    fn scoped<T>(&mut self, translate: impl FnOnce(&mut Self) -> T) -> T {
-        self.builder.enter(Scope::Block);
-        let outer = std::mem::take(&mut self.declared);
-        let translated = translate(self);
-        self.declared = outer;
-        self.builder.exit();
-        translated
     }
 
     fn block(&mut self, statements: &'a [Stmt<'a>]) -> &'a [Statement<'a>] {
@@ -245,172 +201,6 @@ impl<'a> Translator<'a> {
                 .flat_map(|(test, body)| [Statement::Term(test), Statement::Loop(body)])
                 .collect();
             out.push(Statement::Loop(self.builder.block(&cases)));
-        }
-    }
-
-    /// Evaluates a term once, and gives a name for its value.
-    fn keep(&mut self, value: Term<'a>, out: &mut Block<'a>) -> Term<'a> {
-        let name = Term { form: Form::Name(self.builder.temporary()), span: value.span };
-        out.push(Statement::Term(self.builder.assign(name, value)));
-        name
-    }
-
-    fn declaration(
-        &mut self,
-        declaration: &'a ast::VariableDeclaration<'a>,
-        item: Option<Term<'a>>,
-        out: &mut Block<'a>,
-    ) {
-        let declaring = if declaration.kind.is_var() { Declaring::InFunction } else { Declaring::Lexically };
-        for each in &declaration.declarations {
-            match (&each.id, &each.init) {
-                (BindingPattern::BindingIdentifier(name), None)
-                    if item.is_none() && declaration.kind.is_var() =>
-                {
-                    self.builder.declare(name.name.as_str(), true);
-                    continue;
-                }
-                (
-                    BindingPattern::BindingIdentifier(name),
-                    Some(Expression::ArrowFunctionExpression(function)),
-                ) => self.note_main(name, &function.params),
-                (BindingPattern::BindingIdentifier(name), Some(Expression::FunctionExpression(function))) => {
-                    self.note_main(name, &function.params)
-                }
-                _ => {}
-            }
-            let value = item.unwrap_or_else(|| self.term_or_undefined(each.init.as_ref(), span(each)));
-            self.bind(&each.id, value, declaring, out);
-        }
-    }
-
-    fn bind_name(
-        &mut self,
-        name: &'a ast::BindingIdentifier<'a>,
-        value: Term<'a>,
-        declaring: Declaring,
-        out: &mut Block<'a>,
-    ) {
-        let text = name.name.as_str();
-        if declaring == Declaring::Lexically && !self.declared.insert(text) {
-            self.refusal.get_or_insert((span(name), format!("`{text}` has already been declared")));
-        }
-        let declared = self.builder.declare(text, declaring == Declaring::InFunction);
-        if let Form::Function(function) = value.form {
-            self.builder.variable(declared).function = Some(function);
-        }
-        let target = Term { form: Form::Name(self.builder.written(text)), span: span(name) };
-        out.push(Statement::Term(self.builder.assign(target, value)));
-    }
-
-    fn bind(
-        &mut self,
-        pattern: &'a BindingPattern<'a>,
-        value: Term<'a>,
-        declaring: Declaring,
-        out: &mut Block<'a>,
-    ) {
-        let (whole, parts, rest): (_, Vec<_>, _) = match pattern {
-            BindingPattern::BindingIdentifier(name) => return self.bind_name(name, value, declaring, out),
-            BindingPattern::AssignmentPattern(defaulted) => {
-                let value = self.or_else(value, &defaulted.right, false);
-                return self.bind(&defaulted.left, value, declaring, out);
-            }
-            BindingPattern::ObjectPattern(object) => {
-                let parts = object.properties.iter().map(|part| (self.key(&part.key), &part.value)).collect();
-                (self.keep(value, out), parts, &object.rest)
-            }
-            BindingPattern::ArrayPattern(array) => {
-                let parts = array.elements.iter().enumerate();
-                let parts = parts
-                    .filter_map(|(index, part)| {
-                        Some((self.builder.scalar(index, span(pattern)), part.as_ref()?))
-                    })
-                    .collect();
-                (self.keep(value, out), parts, &array.rest)
-            }
-        };
-        for (key, part) in parts {
-            self.bind(part, self.builder.apply(Operator::Item, &[whole, key], key.span), declaring, out);
-        }
-        if let Some(rest) = rest {
-            self.bind(
-                &rest.argument,
-                self.builder.apply(Operator::Other, &[whole], whole.span),
-                declaring,
-                out,
-            );
-        }
-    }
-
-    pub fn plain_function(&mut self, written: &'a ast::Function<'a>) -> FunctionId {
-        let function = self.function(&written.params, written.r#async, |this| {
-            // A function expression knows itself by a name of its own.
-            if let Some(name) = written.id.as_ref().filter(|_| written.is_expression()) {
-                this.builder.declare(name.name.as_str(), false);
-                this.builder.written(name.name.as_str());
-            }
-            written.body.as_ref().map_or(Vec::new(), |body| this.statements(&body.statements))
-        });
-        self.builder.definition(function).is_indirect = written.generator;
-        function
-    }
-
-    pub fn arrow_function(&mut self, arrow: &'a ast::ArrowFunctionExpression<'a>) -> FunctionId {
-        self.function(&arrow.params, arrow.r#async, |this| match &arrow.body {
-            ast::ArrowFunctionBody::FunctionBody(body) => this.statements(&body.statements),
-            result => vec![Statement::Return(this.term_or_undefined(result.as_expression(), span(arrow)))],
-        })
-    }
-
-    fn function(
-        &mut self,
-        written: &'a ast::FormalParameters<'a>,
-        is_async: bool,
-        body: impl FnOnce(&mut Self) -> Block<'a>,
-    ) -> FunctionId {
-        let function = self.builder.enter_function(is_async);
-        let outer = std::mem::take(&mut self.declared);
-        let (mut parameters, mut block) = (Vec::new(), Vec::new());
-        for each in &written.items {
-            let given = self.builder.temporary();
-            parameters.push((given, None));
-            let given = Term { form: Form::Name(given), span: span(each) };
-            let value =
-                each.initializer.as_ref().map_or(given, |default| self.or_else(given, default, false));
-            self.bind(&each.pattern, value, Declaring::AsParameter, &mut block);
-        }
-        if let Some(rest) = &written.rest {
-            self.builder.definition(function).has_irregular_parameters = true;
-            let others = self.builder.apply(Operator::Other, &[], span(&**rest));
-            self.bind(&rest.rest.argument, others, Declaring::AsParameter, &mut block);
-        }
-        block.extend(body(self));
-        self.declared = outer;
-        self.builder.exit_function(function, &parameters, &block);
-        function
-    }
-
-    fn note_main(&mut self, name: &ast::BindingIdentifier, parameters: &ast::FormalParameters) {
-        if name.name.as_str() != "main" || self.builder.function().is_some() {
-            return;
-        }
-        let (named, takes_any) = match parameters.items.first().map(|first| &first.pattern) {
-            Some(BindingPattern::ObjectPattern(object)) => (&object.properties[..], object.rest.is_some()),
-            first => (&[][..], first.is_some() || parameters.rest.is_some()),
-        };
-        let parameter = |each: &ast::BindingProperty| {
-            let name = Name::within(self.snippet, &each.key.static_name()?, span(&each.key));
-            Some(Parameter { name, has_default: matches!(each.value, BindingPattern::AssignmentPattern(_)) })
-        };
-        let parameters = named.iter().filter_map(parameter).collect();
-        self.main = Some(Main { span: self.snippet.span(span(name).range()), parameters, takes_any });
-    }
-
-    pub fn term_or_undefined(&mut self, expression: Option<&'a Expression<'a>>, at: Span) -> Term<'a> {
-        match expression {
-            Some(expression) => self.term(expression),
-            None => self.builder.scalar(Value::Unset, at),
         }
     }
 }

@@ -3,7 +3,7 @@
 use ruff_python_ast::{self as ast, CmpOp, Expr};
 
 use super::span;
-use super::statements::Translator;
+use super::translator::Translator;
 use crate::frontend::code::scopes::Scope;
 use crate::frontend::code::tree::{Call, Form, Operator, Statement, Term};
 use crate::ir::{Kinds, Op, Value};
@@ -40,6 +40,18 @@ impl<'a> Translator<'a> {
 
     pub fn term(&mut self, expr: &'a Expr) -> Term<'a> {
         Term { form: self.form(expr), span: span(expr) }
+    }
+
+    pub fn term_or_none(&mut self, expr: Option<&'a Expr>, at: Span) -> Term<'a> {
+        match expr {
+            Some(expr) => self.term(expr),
+            None => self.builder.scalar(Value::Null, at),
+        }
+    }
+
+    pub fn foreign(&mut self, expr: &'a Expr) -> Term<'a> {
+        let term = self.term(expr);
+        self.builder.apply(Operator::Foreign, &[term], term.span)
     }
 
     fn form(&mut self, expr: &'a Expr) -> Form<'a> {

@@ -1,7 +1,8 @@
 //! What Python's operators, builtins and methods do to symbols.
 
-use crate::frontend::code::graph::{CONTAINERS, Graph, Id, Regions, Symbol, Traits};
+use crate::frontend::code::graph::{Graph, Id, Symbol};
 use crate::frontend::code::run::{Conduct, Dialect, Library, Run};
+use crate::frontend::code::traits::{CONTAINERS, Regions, Traits};
 use crate::frontend::code::tree::{Operator, Term};
 use crate::ir::{Kinds, Language, Op, Value};
 
@@ -184,7 +185,6 @@ fn item(run: &mut Run, whole: Id, key: Id) -> Option<Id> {
             let found = graph.part(Op::Index, whole, key);
             Some(run.raises_with(found))
         }
-
         _ => None,
     }
 }

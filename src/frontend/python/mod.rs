@@ -1,8 +1,11 @@
 //! Python, parsed and summarised.
 
+mod definitions;
 mod expressions;
 mod library;
+mod patterns;
 mod statements;
+mod translator;
 
 use ruff_python_ast::token::TokenKind;
 use ruff_python_ast::{Mod, PythonVersion, Stmt};
@@ -13,7 +16,7 @@ use super::code::{self, Main, Name, Parameter, Program};
 use crate::diagnostic::Finding;
 use crate::ir::{CodeForm, Expr, Language};
 use crate::source::{Snippet, Span};
-use statements::Translator;
+use translator::Translator;
 
 /// How the message of a fault starts where it is Python that refuses the program.
 pub const REFUSED: &str = "Python refuses this code: ";

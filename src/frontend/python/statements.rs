@@ -1,50 +1,15 @@
-//! Translates Python's statements, and finds what CPython refuses only when it compiles them.
+//! Translates Python's statements.
 
-use bumpalo::Bump;
-use ruff_python_ast::visitor::{self, Visitor};
 use ruff_python_ast::{self as ast, Expr, Stmt};
-use ruff_text_size::Ranged;
-use rustc_hash::FxHashSet;
 
 use super::span;
+use super::translator::{Block, Translator};
 use crate::frontend::code::Name;
-use crate::frontend::code::scopes::{Builder, Scope};
-use crate::frontend::code::tree::{Form, FunctionId, Operator, Statement, Term, Try};
-use crate::ir::{CodeForm, Op, Value};
-use crate::source::{Snippet, Span};
-
-pub(super) struct Translator<'a> {
-    pub builder: Builder<'a>,
-    pub refusal: Option<(Span, &'static str)>,
-    pub top_level_returns: Vec<Span>,
-    pub imports: Vec<Name>,
-    snippet: &'a Snippet<'a>,
-    form: CodeForm,
-    /// In a loop, whether it has had a `break`.
-    has_break: Option<bool>,
-    is_in_class: bool,
-}
-
-type Block<'a> = Vec<Statement<'a>>;
+use crate::frontend::code::tree::{Form, Operator, Statement, Term, Try};
+use crate::ir::CodeForm;
+use crate::source::Span;
 
 impl<'a> Translator<'a> {
-    pub fn new(arena: &'a Bump, snippet: &'a Snippet<'a>, form: CodeForm) -> Self {
-        Self {
-            builder: Builder::new(arena),
-            refusal: None,
-            top_level_returns: Vec::new(),
-            imports: Vec::new(),
-            snippet,
-            form,
-            has_break: None,
-            is_in_class: false,
-        }
-    }
-
-    pub fn refuse(&mut self, node: &impl Ranged, why: &'static str) {
-        self.refusal.get_or_insert((span(node), why));
-    }
-
     pub fn module(&mut self, body: &'a [Stmt], ends_in_result: bool) -> Block<'a> {
         let mut block = self.statements(body);
         if let Some(last) = block.last_mut().filter(|_| ends_in_result && self.form != CodeForm::Main)
@@ -55,25 +20,15 @@ impl<'a> Translator<'a> {
         block
     }
 
-    fn statements(&mut self, statements: &'a [Stmt]) -> Block<'a> {
+    pub fn statements(&mut self, statements: &'a [Stmt]) -> Block<'a> {
         let mut block = Vec::with_capacity(statements.len());
         statements.iter().for_each(|statement| self.statement(statement, &mut block));
         block
     }
 
-    fn block(&mut self, statements: &'a [Stmt]) -> &'a [Statement<'a>] {
+    pub fn block(&mut self, statements: &'a [Stmt]) -> &'a [Statement<'a>] {
         let block = self.statements(statements);
         self.builder.block(&block)
-    }
-
-    fn set(&self, target: Term<'a>, value: Term<'a>) -> Statement<'a> {
-        Statement::Term(self.builder.assign(target, value))
-    }
-
-    /// Binds a name to something that is not followed.
-    fn set_foreign(&mut self, name: &'a ast::Identifier, from: &[Term<'a>]) -> Statement<'a> {
-        let target = self.bound_name(name, span(name));
-        self.set(target, self.builder.apply(Operator::Foreign, from, span(name)))
     }
 
     fn statement(&mut self, statement: &'a Stmt, out: &mut Block<'a>) {
@@ -164,11 +119,6 @@ impl<'a> Translator<'a> {
             Stmt::TypeAlias(alias) => out.push(self.delete(&alias.name)),
             Stmt::Pass(_) | Stmt::IpyEscapeCommand(_) => {}
         }
-    }
-
-    fn foreign(&mut self, expr: &'a Expr) -> Term<'a> {
-        let term = self.term(expr);
-        self.builder.apply(Operator::Foreign, &[term], term.span)
     }
 
     fn delete(&mut self, target: &'a Expr) -> Statement<'a> {
@@ -267,168 +217,5 @@ impl<'a> Translator<'a> {
             otherwise: &[],
             finally: &[],
         })));
-    }
-
-    fn cases(&mut self, choice: &'a ast::StmtMatch, out: &mut Block<'a>) {
-        let at = span(&*choice.subject);
-        let (subject, value) =
-            (Term { form: Form::Name(self.builder.temporary()), span: at }, self.term(&choice.subject));
-        out.push(self.set(subject, value));
-        let mut arms = Vec::new();
-        for case in &choice.cases {
-            let mut captures = Captures(Vec::new());
-            captures.visit_pattern(&case.pattern);
-            let mut steps: Vec<_> = Vec::new();
-            for name in captures.0 {
-                let target = self.bound_name(name, at);
-                steps.push(
-                    self.builder.assign(target, self.builder.apply(Operator::Other, &[subject, target], at)),
-                );
-            }
-            steps.push(self.matches(&case.pattern, subject));
-            let mut tests = vec![self.builder.apply(Operator::Sequence, &steps, at)];
-            tests.extend(case.guard.iter().map(|guard| self.term(guard)));
-            arms.push((
-                Term { form: Form::And(self.builder.terms(&tests)), span: at },
-                self.block(&case.body),
-            ));
-        }
-        let chain = |rest, (test, body)| self.builder.block(&[Statement::If(test, body, rest)]);
-        out.extend(arms.into_iter().rev().fold(&[][..], chain));
-    }
-
-    fn matches(&mut self, pattern: &'a ast::Pattern, subject: Term<'a>) -> Term<'a> {
-        match pattern {
-            ast::Pattern::MatchValue(wanted) => {
-                let wanted = self.term(&wanted.value);
-                self.builder.common(Op::Eq, &[subject, wanted], wanted.span)
-            }
-            _ if pattern.is_irrefutable() => self.builder.scalar(true, span(pattern)),
-            _ => self.builder.doubt(span(pattern)),
-        }
-    }
-
-    fn import(&mut self, alias: &'a ast::Alias, is_module: bool, out: &mut Block<'a>) {
-        if alias.name.as_str() == "*" {
-            if self.builder.function().is_some() {
-                self.refuse(alias, "`import *` inside a function");
-            }
-            self.builder.is_reflective = true;
-        }
-        let name = alias.asname.as_ref().unwrap_or(&alias.name).split('.').next().unwrap_or("");
-        let target = self.bound_name(name, span(alias));
-        if let (Form::Name(mention), true, None) = (target.form, is_module, &alias.asname) {
-            self.builder.variable(mention).imports += 1;
-        }
-        out.push(self.set(target, self.builder.apply(Operator::Other, &[], target.span)));
-    }
-
-    fn definition(&mut self, definition: &'a ast::StmtFunctionDef, out: &mut Block<'a>) {
-        out.extend(
-            definition.decorator_list.iter().map(|each| Statement::Term(self.foreign(&each.expression))),
-        );
-        let (function, defaults) = self.function(Some(&definition.parameters), definition.is_async, |this| {
-            this.statements(&definition.body)
-        });
-        out.extend(defaults.into_iter().map(Statement::Term));
-        self.builder.definition(function).is_indirect |=
-            self.is_in_class || !definition.decorator_list.is_empty();
-        let name = self.bound_name(&definition.name, span(&definition.name));
-        if let Form::Name(mention) = name.form {
-            self.builder.variable(mention).function = Some(function);
-        }
-        out.push(self.set(name, Term { form: Form::Function(function), span: name.span }));
-    }
-
-    /// Gives the function, and what its definition evaluates.
-    pub fn function(
-        &mut self,
-        written: Option<&'a ast::Parameters>,
-        is_async: bool,
-        body: impl FnOnce(&mut Self) -> Block<'a>,
-    ) -> (FunctionId, Vec<Term<'a>>) {
-        let all: Vec<_> = written.into_iter().flatten().collect();
-        let mut evaluated = Vec::new();
-        // A default that is no constant is shared by all calls.
-        let defaults: Vec<_> = all
-            .iter()
-            .map(|each| match each.default() {
-                Some(default) if default.is_literal_expr() => Some(self.term(default)),
-                Some(default) => {
-                    evaluated.push(self.foreign(default));
-                    Some(self.builder.apply(Operator::Other, &[], span(default)))
-                }
-                None => None,
-            })
-            .collect();
-        let function = self.builder.enter_function(is_async);
-        let outer = (self.has_break.take(), std::mem::take(&mut self.is_in_class));
-        let (mut parameters, mut seen) = (Vec::new(), FxHashSet::default());
-        for (each, default) in all.iter().zip(defaults) {
-            if !seen.insert(each.name().as_str()) {
-                self.refuse(each.name(), "two parameters have this name");
-            }
-            self.builder.declare(each.name(), false);
-            parameters.push((self.builder.written(each.name()), default));
-        }
-        let is_irregular = |all: &ast::Parameters| {
-            all.vararg.is_some()
-                || all.kwarg.is_some()
-                || !all.kwonlyargs.is_empty()
-                || !all.posonlyargs.is_empty()
-        };
-        self.builder.definition(function).has_irregular_parameters = written.is_some_and(is_irregular);
-        let body = body(self);
-        (self.has_break, self.is_in_class) = outer;
-        self.builder.exit_function(function, &parameters, &body);
-        (function, evaluated)
-    }
-
-    fn class(&mut self, class: &'a ast::StmtClassDef, out: &mut Block<'a>) {
-        let decorators = class.decorator_list.iter().map(|each| &each.expression);
-        let bases: Vec<_> = decorators.chain(class.bases()).map(|each| self.term(each)).collect();
-        // Its body is a function that runs unseen, since all that it binds may be reached through the class.
-        let function = self.builder.enter_function(false);
-        self.builder.enter(Scope::Class);
-        let outer = (self.has_break.take(), std::mem::replace(&mut self.is_in_class, true));
-        let body = self.statements(&class.body);
-        (self.has_break, self.is_in_class) = outer;
-        self.builder.exit();
-        self.builder.exit_function(function, &[], &body);
-        self.builder.definition(function).is_indirect = true;
-        out.push(self.set_foreign(&class.name, &bases));
-    }
-
-    pub fn check_await(&mut self, is_async: bool, node: &impl Ranged) {
-        let is_allowed = match self.builder.function() {
-            Some(function) => self.builder.definition(function).is_async,
-            None => self.form != CodeForm::Main,
-        };
-        if is_async && !is_allowed {
-            self.refuse(node, "`await` or `async` outside an `async def`");
-        }
-    }
-
-    pub fn term_or_none(&mut self, expr: Option<&'a Expr>, at: Span) -> Term<'a> {
-        match expr {
-            Some(expr) => self.term(expr),
-            None => self.builder.scalar(Value::Null, at),
-        }
-    }
-}
-
-/// The names that a pattern binds.
-struct Captures<'a>(Vec<&'a str>);
-
-impl<'a> Visitor<'a> for Captures<'a> {
-    fn visit_pattern(&mut self, pattern: &'a ast::Pattern) {
-        let name = match pattern {
-            ast::Pattern::MatchAs(each) => &each.name,
-            ast::Pattern::MatchStar(each) => &each.name,
-            ast::Pattern::MatchMapping(each) => &each.rest,
-            _ => &None,
-        };
-        self.0.extend(name.as_ref().map(ast::Identifier::as_str));
-        visitor::walk_pattern(self, pattern);
     }
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use rustc_hash::FxHashMap;
 
-use super::typing;
+use super::typing::{self, Kind};
 use crate::source::Span;
 
 /// How deep lists and maps may nest.
@@ -15,21 +15,6 @@ pub const MAX_DEPTH: usize = 250;
 const MOST_SCANNED: usize = 24;
 
 pub type Id = u32;
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Kind {
-    /// What [`super::Node::at`] gives for a key that is not there.
-    Absent,
-    Null,
-    Bool,
-    Int,
-    Float,
-    /// An unquoted YAML date or time.
-    Date,
-    Str,
-    List,
-    Map,
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Style {

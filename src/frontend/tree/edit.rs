@@ -5,9 +5,10 @@
 
 use std::ops::Range;
 
-use super::arena::{Kind, Style};
+use super::arena::Style;
+use super::inside;
 use super::node::{Node, Tree};
-use super::{inside, typing};
+use super::typing::{self, Kind};
 use crate::diagnostic::Edit;
 use crate::ir::Value;
 use crate::source::Span;

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use jiter::{Jiter, JiterError, Peek};
 
-use super::arena::{Arena, Kind, MAX_DEPTH, Style, same_part};
+use super::arena::{Arena, MAX_DEPTH, Style, same_part};
+use super::typing::Kind;
 use super::wording::Fault;
 use crate::source::Span;
 

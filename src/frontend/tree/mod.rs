@@ -14,8 +14,9 @@ mod wording;
 mod yaml;
 
 use crate::source::Snippet;
-pub use arena::{Kind, MAX_DEPTH, Style};
+pub use arena::{MAX_DEPTH, Style};
 pub use node::{Node, Tree};
+pub use typing::Kind;
 pub use yaml::MAX_ALIASED_BYTES;
 
 impl<'a> Tree<'a> {

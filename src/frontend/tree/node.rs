@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::arena::{Arena, Id, Kind, Slot, Style};
-use super::{inside, typing};
+use super::arena::{Arena, Id, Slot, Style};
+use super::inside;
+use super::typing::{self, Kind};
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::ir::Value;
 use crate::source::{Snippet, Span};
@@ -190,21 +191,5 @@ impl<'a> Node<'a> {
 impl fmt::Debug for Node<'_> {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "{:?} {:?} at {:?}", self.kind(), self.text(), self.span().range())
-    }
-}
-
-/// "a list", for messages.
-impl fmt::Display for Kind {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        out.write_str(match self {
-            Self::Absent => "missing",
-            Self::Null => "null",
-            Self::Bool => "a boolean",
-            Self::Int | Self::Float => "a number",
-            Self::Date => "a date",
-            Self::Str => "text",
-            Self::List => "a list",
-            Self::Map => "a mapping",
-        })
     }
 }

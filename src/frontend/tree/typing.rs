@@ -1,7 +1,39 @@
-//! What an unquoted scalar is in YAML 1.1, by the patterns of PyYAML's resolver.
+//! The kinds of value, and which an unquoted scalar is in YAML 1.1, by the patterns of PyYAML's resolver.
 
-use super::arena::Kind;
+use std::fmt;
+
 use crate::ir::Value;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// What [`super::Node::at`] gives for a key that is not there.
+    Absent,
+    Null,
+    Bool,
+    Int,
+    Float,
+    /// An unquoted YAML date or time.
+    Date,
+    Str,
+    List,
+    Map,
+}
+
+/// "a list", for messages.
+impl fmt::Display for Kind {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        out.write_str(match self {
+            Self::Absent => "missing",
+            Self::Null => "null",
+            Self::Bool => "a boolean",
+            Self::Int | Self::Float => "a number",
+            Self::Date => "a date",
+            Self::Str => "text",
+            Self::List => "a list",
+            Self::Map => "a mapping",
+        })
+    }
+}
 
 pub fn kind(text: &str) -> Kind {
     match text {

@@ -3,8 +3,9 @@
 use granit_parser::{ErrorKind, ScanError};
 use jiter::{JiterError, JiterErrorType, JsonErrorType};
 
-use super::arena::{Kind, MAX_DEPTH};
+use super::arena::MAX_DEPTH;
 use super::inside::line_length;
+use super::typing::Kind;
 use crate::diagnostic::{Finding, Rule};
 use crate::source::{Snippet, Span};
 

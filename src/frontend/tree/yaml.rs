@@ -5,8 +5,8 @@ use std::borrow::Cow;
 use granit_parser::{Event, Options, Parser, ScalarKind, ScalarStyle, StructureStyle, Tag};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::arena::{Arena, Id, Kind, MAX_DEPTH, Style};
-use super::typing;
+use super::arena::{Arena, Id, MAX_DEPTH, Style};
+use super::typing::{self, Kind};
 use super::wording::{Fault, character};
 use crate::source::Span;
 

@@ -1,9 +1,10 @@
 //! Calls: of the program's own functions, of the library, and of anything else.
 
-use super::super::effects::conduct;
-use super::super::graph::{Fields, Id, Regions, Traits};
-use super::super::tree::{Call, Form, FunctionId, Slot};
 use super::{Binding, Conduct, Effects, MAX_WORK, Run};
+use crate::frontend::code::effects::conduct;
+use crate::frontend::code::graph::{Fields, Id};
+use crate::frontend::code::traits::{Regions, Traits};
+use crate::frontend::code::tree::{Call, Form, FunctionId, Slot};
 use crate::ir::Kinds;
 use crate::source::Span;
 

@@ -1,8 +1,9 @@
 //! Variables, and the containers that they share.
 
-use super::super::graph::{CONTAINERS, Id, Regions, Symbol, Traits};
-use super::super::tree::{Form, Operator, Slot, Term};
 use super::{Binding, Effects, Run};
+use crate::frontend::code::graph::{Id, Symbol};
+use crate::frontend::code::traits::{CONTAINERS, Regions, Traits};
+use crate::frontend::code::tree::{Form, Operator, Slot, Term};
 use crate::ir::{Kinds, Op, Value};
 
 impl<'a> Run<'a> {

@@ -1,8 +1,8 @@
 //! Branches, loops, returns and exceptions.
 
-use super::super::graph::{Graph, Id, Symbol};
-use super::super::tree::{Statement, Try};
 use super::{Attempt, Binding, Effects, Exit, MAX_WORK, Run, State};
+use crate::frontend::code::graph::{Graph, Id, Symbol};
+use crate::frontend::code::tree::{Statement, Try};
 use crate::ir::{Kinds, Op, Value};
 
 impl<'a> Run<'a> {
@@ -227,24 +227,21 @@ impl<'a> Run<'a> {
 
     fn raise_point(&mut self, step: Option<Id>) {
         let Some(mut attempt) = self.attempts.pop_if(|_| self.state.is_some()) else { return };
-        let state = self.state.clone().unwrap_or_default();
+        let state = self.state.take().unwrap_or_default();
         self.graph.work += state.len() / 8;
         match (&mut attempt.steps, step.filter(|_| attempt.straight_at == Some(self.forks))) {
             (Some(steps), Some(step)) => steps.push(step),
             (steps, _) => *steps = None,
         }
-        let merged = match attempt.raised.take() {
-            None => state.clone(),
-            Some((mut merged, last)) => {
-                // Each variable on its own holds any of the values that it has had.
-                for index in (0..state.len()).filter(|index| state[*index] != last[*index]) {
-                    let is_later = self.graph.unknown(Kinds::BOOL, &[]);
-                    merged[index] = self.merge_binding(is_later, state[index], merged[index]);
-                }
-                merged
+        let (merged, last) = attempt.raised.get_or_insert_with(|| (state.clone(), state.clone()));
+        // Each variable on its own holds any of the values that it has had.
+        for ((merged, last), now) in merged.iter_mut().zip(last).zip(&state) {
+            if std::mem::replace(last, *now) != *now {
+                let is_later = self.graph.unknown(Kinds::BOOL, &[]);
+                *merged = self.merge_binding(is_later, *now, *merged);
             }
-        };
-        attempt.raised = Some((merged, state));
+        }
+        self.state = Some(state);
         self.attempts.push(attempt);
     }
 }

@@ -2,20 +2,26 @@
 
 use smallvec::SmallVec;
 
-use super::super::Name;
-use super::super::graph::{Fields, Id, Regions, Symbol, Traits};
-use super::super::tree::{Form, Operator, Term};
 use super::{Effects, MAX_WORK, Run};
+use crate::frontend::code::Name;
+use crate::frontend::code::graph::{Fields, Id, Symbol};
+use crate::frontend::code::traits::{Regions, Traits};
+use crate::frontend::code::tree::{Form, Operator, Term};
 use crate::ir::{Kinds, Op};
+use crate::source::Span;
 
 pub(super) type Values = SmallVec<[Id; 4]>;
 
 impl<'a> Run<'a> {
     pub(super) fn value(&mut self, term: &'a Term<'a>) -> Id {
-        let outer = std::mem::replace(&mut self.graph.span, self.snippet.span(term.span.range()));
+        let outer = std::mem::replace(&mut self.graph.span, term.span);
         let value = self.evaluate(term);
         self.graph.span = outer;
         value
+    }
+
+    fn place_of(&self, value: Id) -> Span {
+        self.snippet.span(self.graph[value].span.range())
     }
 
     /// Evaluates in order. A later term may change what an earlier one gave.
@@ -47,7 +53,7 @@ impl<'a> Run<'a> {
             _ if self.graph.work > MAX_WORK => self.guard,
             Form::Scalar(value) => self.graph.constant(value.clone()),
             Form::Text(text) => {
-                self.graph.span = Name::span_within(self.snippet, text, term.span);
+                self.graph.span = Name::unquoted(text, term.span);
                 self.graph.text(text)
             }
             Form::Name(name) => self.read(self.tree.slot(name)),
@@ -195,7 +201,7 @@ impl<'a> Run<'a> {
             let first = values.next()?;
             match key {
                 Some(_) => {
-                    _ = fields.insert(self.graph.as_text(first)?, (values.next()?, self.graph[first].span))
+                    _ = fields.insert(self.graph.as_text(first)?, (values.next()?, self.place_of(first)))
                 }
                 None if index == 0 && (self.is_python() || self.graph.is(first, Kinds::RECORD)) => {
                     let record = self.as_record(first)?;
@@ -279,7 +285,7 @@ impl<'a> Run<'a> {
         match self.graph.as_text(key).filter(|_| is_followed) {
             Some(name) => {
                 let (base, mut fields) = self.graph.open(container);
-                fields.insert(name, (value, self.graph[key].span));
+                fields.insert(name, (value, self.place_of(key)));
                 let new = self.graph.dict(base, fields, Regions::NONE);
                 self.mutate(place, container, new, added);
             }

@@ -6,16 +6,13 @@ use crate::diagnostic::{Finding, Rule};
 use crate::frontend::code::Program;
 use crate::frontend::elitea::lowering::{Lowering, opaque};
 use crate::frontend::elitea::mapping::Purpose;
-use crate::frontend::elitea::state::BUILT_IN;
+use crate::frontend::elitea::mentions::Use;
+use crate::frontend::elitea::state::{BUILT_IN, STATE_NAMES};
 use crate::frontend::elitea::step::{has_substitution, input_names, names};
-use crate::frontend::elitea::variables::Use;
 use crate::frontend::python;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Action, Argument, Call, Callee, Code, CodeForm, Expr, Language, Listing, Op, Value};
-
-/// The two names under which code gets the state.
-pub(super) const STATE_NAMES: [&str; 2] = ["elitea_state", "alita_state"];
 
 /// The platform imports the first three for every program. It defines the rest too; they are imported
 /// here so that a run says what it lacks, and does not blame the code.
@@ -38,7 +35,7 @@ impl<'a> Lowering<'a> {
         let written = self.field("code").at("value");
         let is_as_written =
             written.str().is_some() && source.as_constant().and_then(Value::as_str) == written.str();
-        let (program, given) = self.read_program(is_as_written.then_some(written));
+        let (mut program, given) = self.read_program(is_as_written.then_some(written));
         if program.is_read {
             self.check_state_reads(&program, written);
             self.check_returns(&program, written);
@@ -49,7 +46,7 @@ impl<'a> Lowering<'a> {
         if let Some(fault) = program.fault.clone().filter(|_| !has_substitution(written.text())) {
             self.report(fault);
         }
-        let call = self.code_call(&program, source, &given);
+        let call = self.code_call(&mut program, source, &given);
         let called = self.then(Action::call(call));
         self.store_code_result(called, &program);
     }
@@ -95,7 +92,7 @@ impl<'a> Lowering<'a> {
         Expr::record(shown.filter_map(|name| Some((*name, self.variable(name)?.into()))).collect::<Vec<_>>())
     }
 
-    fn code_call(&mut self, program: &Program, source: Expr, given: &IndexSet<&str>) -> Call {
+    fn code_call(&mut self, program: &mut Program, source: Expr, given: &IndexSet<&str>) -> Call {
         let text = source.as_constant().and_then(Value::as_str);
         let is_needed = |name: &&str| match program.is_read {
             true => program.reads.iter().any(|read| read.root.text == *name),
@@ -106,6 +103,7 @@ impl<'a> Lowering<'a> {
         let state = Expr::op(PipelineOp::Unescape, [self.state_record(given)]);
         let used = STATE_NAMES.into_iter().filter(|name| text.is_none_or(|text| text.contains(name)));
         let arguments = used.map(|name| Argument::new(name, state.clone())).collect();
+        let summary = std::mem::replace(&mut program.summary, Expr::constant(Value::Unset));
         let code = Code {
             language: Language::Python,
             form: program.form,
@@ -114,7 +112,7 @@ impl<'a> Lowering<'a> {
                 None => Expr::op(Op::Text, [Expr::constant(imports), source.clone()]),
             },
             printed: Some(self.temporaries.aside),
-            summary: Some(summary(program, text.is_some_and(has_substitution))),
+            summary: Some(as_uploaded(summary, text.is_some_and(has_substitution))),
         };
         let call = Call::new(Callee::Code(code), self.step().id, arguments, self.temporaries.reply);
         Call { listing: Listing::WithoutArguments, ..call }
@@ -122,11 +120,11 @@ impl<'a> Lowering<'a> {
 }
 
 /// A text with a `${NAME}` in it is another by the time that the code runs, so nothing may rest on it.
-fn summary(program: &Program, has_substitutions: bool) -> Expr {
+fn as_uploaded(summary: Expr, has_substitutions: bool) -> Expr {
     let mut is_affected = false;
     if has_substitutions {
         let changes = |part: &Expr| part.as_constant().and_then(Value::as_str).is_some_and(has_substitution);
-        program.summary.walk(&mut |part| is_affected |= changes(part));
+        summary.walk(&mut |part| is_affected |= changes(part));
     }
-    if is_affected { opaque(program.summary.clone()) } else { program.summary.clone() }
+    if is_affected { opaque(summary) } else { summary }
 }

@@ -2,13 +2,13 @@
 
 use indexmap::IndexSet;
 
-use super::code::STATE_NAMES;
 use super::code_result::NO_RESULT;
 use crate::diagnostic::{Finding, Fix, Rule, Severity};
 use crate::frontend::code::{Program, ResultKey};
 use crate::frontend::elitea::lowering::{Lowering, safe_fix};
+use crate::frontend::elitea::mentions::Use;
+use crate::frontend::elitea::state::STATE_NAMES;
 use crate::frontend::elitea::step::{has_input, names};
-use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
 use crate::ir::Kinds;
 use crate::source::Span;

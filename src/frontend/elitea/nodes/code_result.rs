@@ -2,10 +2,10 @@
 
 use crate::frontend::code::Program;
 use crate::frontend::elitea::failures::Went;
-use crate::frontend::elitea::history::Left;
 use crate::frontend::elitea::lowering::{End, Lowering, first_set, is};
 use crate::frontend::elitea::state::BUILT_IN;
 use crate::frontend::elitea::step::names;
+use crate::frontend::elitea::traffic::Left;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Action, Case, Exit, Expr, Kinds, NodeId, Op, Record, Statement, Value, VarId};
 

@@ -1,11 +1,12 @@
 //! llm nodes.
 
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::elitea::history::{Left, message};
+use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{Lowering, Temporaries, failing, suggest};
+use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::step::names;
 use crate::frontend::elitea::tools::tool_named;
-use crate::frontend::elitea::variables::Use;
+use crate::frontend::elitea::traffic::Left;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{

@@ -2,8 +2,8 @@
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::elitea::lowering::{Lowering, is};
+use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::template::Sight;
-use crate::frontend::elitea::variables::Use;
 use crate::frontend::jinja;
 use crate::frontend::tree::Node;
 use crate::ir::op::jinja::JinjaOp;

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::elitea::clean;
 use crate::frontend::elitea::lowering::{End, Lowering, Target, equals, failing, first_set, is, suggest};
-use crate::frontend::elitea::variables::Use;
+use crate::frontend::elitea::mentions::Use;
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::{END, PRINTER_DONE, PipelineOp};
 use crate::ir::{Action, Argument, Call, Case, Exit, Expr, Kinds, LocalId, Op, Statement, Value};

@@ -3,9 +3,9 @@
 use crate::frontend::elitea::fstring::placeholders;
 use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{Lowering, failing, is};
+use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::step::{has_input, input_names};
 use crate::frontend::elitea::tools::Callable;
-use crate::frontend::elitea::variables::Use;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, PipelineOp};
 use crate::ir::{Action, Argument, Call, Callee, Expr, Kinds, Listing, Model, Op, Record, Value};
