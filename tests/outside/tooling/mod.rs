@@ -54,3 +54,15 @@ fn neovim_set_up_as_the_manual_says_gets_every_feature() {
     let output = Output::of(neovim.current_dir(folder.path()).envs(homes).env("PATH", path_with_binary()));
     assert!(output.status == 0 && output.stderr.contains("all is well"), "{output:#?}");
 }
+
+#[test]
+fn the_catalog_script_agrees_with_the_built_in_catalog_on_the_toolkits_that_are_installed() {
+    let mut script = Command::new(tool("elitea/bin/python"));
+    let output = Output::of(script.arg("-B").arg(in_checkout("scripts/elitea_tools.py")));
+    assert!(output.status == 1 && output.stderr.contains("the catalog is not whole"), "{output:#?}");
+    let built_in = read(in_checkout("src/frontend/elitea/tools.tsv"));
+    assert!(output.stdout.lines().count() >= 10, "{output:#?}");
+    for line in output.stdout.lines() {
+        assert!(built_in.lines().any(|known| known == line), "{line}");
+    }
+}
