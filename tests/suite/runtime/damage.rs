@@ -4,11 +4,11 @@ use serde_json::json;
 use wfc::machine::{Effect, Run};
 use wfc::runtime::checkpoint::{self, Contents};
 use wfc::runtime::replies::Replies;
-use wfc::runtime::sandbox::Sandbox;
+use wfc::runtime::sandbox::{self, Sandbox};
 use wfc::runtime::{Driver, Interrupt, Journal, Scripted, Watcher};
 
 use super::{assert_says, resume};
-use crate::support::{Folder, Output, rounds};
+use crate::support::{Folder, Output, in_checkout, rounds};
 
 /// Written by the first release, and never to be written anew: every later one must open it.
 /// It is paused at a question, after a loop with a failed item and a retry with a wait.
@@ -68,10 +68,10 @@ fn a_damaged_or_later_file_is_refused_with_a_reason_and_left_alone() {
 /// `WFC_ROUNDS` raises the number of rounds.
 #[test]
 fn no_mutation_of_a_checkpoint_causes_a_panic() {
-    let rounds = rounds(600);
+    let (rounds, originals) = (rounds(600), originals());
     let (mut refused, mut ran) = (0, 0);
     for seed in 0..rounds {
-        let text = mutated(&mut fastrand::Rng::with_seed(seed));
+        let text = mutated(&originals[seed as usize % originals.len()], &mut fastrand::Rng::with_seed(seed));
         let outcome = std::panic::catch_unwind(|| checkpoint::read(&text).ok().and_then(go_on));
         match outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{}", String::from_utf8_lossy(&text))) {
             Some(()) => ran += 1,
@@ -81,12 +81,32 @@ fn no_mutation_of_a_checkpoint_causes_a_panic() {
     assert!(ran > rounds / 10 && refused > rounds / 10, "{ran} ran and {refused} were refused");
 }
 
+/// Checkpoints of each format, with forks, loops, code, waits and questions among them.
+fn originals() -> Vec<String> {
+    let of_example = |(name, input): (&str, &str)| {
+        let (folder, path) = (Folder::with(&[]), in_checkout("examples").join(name));
+        let mut command = folder.command(&["run", "--checkpoint", "made", "--input", input]);
+        let ran = Output::of(command.arg(&path).arg("--replies").arg(path.with_extension("replies.json")));
+        assert_eq!(ran.status, 0, "{ran:?}");
+        folder.read("made")
+    };
+    let examples = [
+        ("dify/briefing.yml", r#"{"request": "Hot drinks"}"#),
+        ("elitea/review.yaml", "{}"),
+        ("flowise/essay.json", "{}"),
+        ("flowise/support.json", "{}"),
+        ("batches.wf", "{}"),
+        ("queue.wf", "{}"),
+    ];
+    examples.map(of_example).into_iter().chain([VERSION_1.into()]).collect()
+}
+
 fn summed(body: &str) -> String {
     format!("{body},\"sum\":\"{:016x}\"}}\n", xxhash_rust::xxh3::xxh3_64(body.as_bytes()))
 }
 
 /// Most mutants get fresh checksums, or none would get past them.
-fn mutated(random: &mut fastrand::Rng) -> Vec<u8> {
+fn mutated(original: &str, random: &mut fastrand::Rng) -> Vec<u8> {
     const TOKENS: &[&str] = &[
         "0",
         "1",
@@ -102,20 +122,27 @@ fn mutated(random: &mut fastrand::Rng) -> Vec<u8> {
         "\"é\"",
     ];
     let mut lines: Vec<_> =
-        VERSION_1.lines().map(|line| line.rsplit_once(",\"sum\"").unwrap().0.to_owned()).collect();
-    for _ in 0..random.usize(1..4) {
+        original.lines().map(|line| line.rsplit_once(",\"sum\"").unwrap().0.to_owned()).collect();
+    for _ in 0..random.usize(1..4).min(lines.len() - 2) {
         let (place, other) = (random.usize(1..lines.len()), random.usize(2..lines.len()));
         let place = if random.bool() { 1 } else { place };
         let line = lines[place].clone();
         let starts: Vec<_> = line.match_indices([':', '[', ',']).map(|(at, _)| at + 1).collect();
         let start = random.choice(&starts).copied().unwrap_or(0);
-        let end = line[start..].find([',', '}', ']']).map_or(line.len(), |length| start + length);
-        match random.u8(..8) {
+        let end = start + first_value(&line[start..]).len();
+        match random.u8(..12) {
             0 => lines.swap(place.max(2), other),
             1 => lines.insert(other, lines[place.max(2)].clone()),
             2 => _ = lines.remove(other),
             3 => lines[place].replace_range(start..end, ""),
             4 => lines[place].replace_range(start..end, &random.u8(..30).to_string()),
+            5..9 => {
+                // Another value of the same key is the likeliest to pass for this one.
+                let key = line[..start].rfind(['{', ',']).map_or("", |at| &line[at + 1..start]);
+                let others: Vec<_> = original.match_indices(key).map(|(at, _)| at + key.len()).collect();
+                let other = random.choice(others).map_or("", |at| first_value(&original[at..]));
+                lines[place].replace_range(start..end, other);
+            }
             _ => lines[place].replace_range(start..end, random.choice(TOKENS).unwrap()),
         }
     }
@@ -127,6 +154,12 @@ fn mutated(random: &mut fastrand::Rng) -> Vec<u8> {
         _ => {}
     }
     bytes
+}
+
+/// The JSON value that `text` starts with, or nothing.
+fn first_value(text: &str) -> &str {
+    let mut values = serde_json::Deserializer::from_str(text).into_iter::<serde::de::IgnoredAny>();
+    &text[..values.next().and_then(Result::ok).map_or(0, |_| values.byte_offset())]
 }
 
 /// A mutant may well be a machine that never ends.
@@ -144,7 +177,9 @@ impl Watcher for Impatient {
 fn go_on(Contents { start, entries, .. }: Contents) -> Option<()> {
     let (machine, interrupt) = (&start.machine, &Interrupt::default());
     let run = Run::start(machine, start.inputs.as_record()?).ok()?;
-    let (replies, sandbox) = (Replies::from_value(&start.replies).ok()?, Sandbox::new(Default::default()));
+    // Code that the journal does not answer ends the run at once.
+    let sandbox = Sandbox::new(sandbox::Options { executable: Some("absent".into()), python: None });
+    let replies = Replies::from_value(&start.replies).ok()?;
     let world = &mut Scripted::new(machine, replies, vec!["yes".into()], sandbox, interrupt.clone());
     let (journal, watcher) = (&mut Journal::resumed(None, entries), &mut Impatient(interrupt.clone(), 0));
     let stopped = Driver { machine, world, journal, watcher, interrupt, keeps_history: true }.drive(run);
