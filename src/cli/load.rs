@@ -11,7 +11,9 @@ use crate::check::{Analysed, Checked, Options};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::Context;
 use crate::ir::Value;
+use crate::machine::Machine;
 use crate::project::{Flags, Project, Settings, catalogs, files};
+use crate::runtime::checkpoint;
 use crate::source::Source;
 
 /// The flags of every command that reads a workflow.
@@ -127,10 +129,17 @@ impl Loaded {
 }
 
 pub fn no_workflow(source: &Source) -> Report {
+    let name = source.name();
+    if checkpoint::is_marked(source.text().as_bytes()) {
+        return miette!(help = "`wfc resume` goes on from it", "`{name}` is a checkpoint, not a workflow");
+    }
+    if Machine::is_marked(source.text()) {
+        let help = "only `wfc run` takes it; give the file that it was compiled from";
+        return miette!(help = help, "`{name}` is a compiled machine, not a workflow");
+    }
     miette!(
         help = "expected a `.wf` file, an ELITEA pipeline (`entry_point` and `nodes`), a Dify export \
                 (`workflow.graph`) or a Flowise export (`nodes` and `edges`)",
-        "`{}` is not a workflow",
-        source.name()
+        "`{name}` is not a workflow"
     )
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use miette::{IntoDiagnostic, Result, WrapErr, bail, miette};
+use miette::{Result, bail, miette};
 
 use crate::cli::load::Reading;
 use crate::ir::{Record, Value};
@@ -87,14 +87,15 @@ impl Running {
 }
 
 fn read_inputs(given: &str) -> Result<Record> {
+    let help = r#"give each input by its name, as in `--input '{"topic": "owls"}'` or `--input @FILE`"#;
     let inputs = match given.strip_prefix('@') {
         Some(path) => side_files::read(Path::new(path))?,
         None if Path::new(given).is_file() => {
             bail!(help = format!("write `--input @{given}`"), "`--input` is not JSON")
         }
-        None => Value::from_json(given).into_diagnostic().wrap_err("`--input` is not valid JSON")?,
+        None => Value::from_json(given)
+            .map_err(|why| miette!(help = help, "`--input` is not valid JSON: {why}"))?,
     };
-    let help = r#"give each input by its name, as in `--input '{"topic": "owls"}'`"#;
     inputs
         .as_record()
         .cloned()

@@ -12,8 +12,9 @@ mod trace;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use miette::{Result, bail, miette};
+use miette::{Result, miette};
 
+use super::load;
 use crate::backend;
 use crate::ir::Value;
 use crate::machine::Machine;
@@ -60,7 +61,7 @@ pub fn main(Arguments { file, running }: Arguments) -> Result<ExitCode> {
 fn load_machine<'a>(path: &'a Path, running: &Running, options: Value) -> Result<(Machine, Origin<'a>)> {
     let source = files::read_source(path)?;
     if checkpoint::is_marked(source.text().as_bytes()) {
-        bail!(help = "`wfc resume` goes on from it", "`{}` is a checkpoint", source.name());
+        return Err(load::no_workflow(&source));
     }
     if Machine::is_marked(source.text()) {
         return Machine::from_json(source.text())

@@ -205,6 +205,12 @@ impl Watcher for Trace<'_> {
             _ => {}
         }
         match effect {
+            // The visit came after a new result, and so was shown.
+            Effect::Call(request)
+                if is_past && self.open_line.is_some() && self.open_line == request.site(self.machine) =>
+            {
+                self.say(self.open_line, "from the checkpoint");
+            }
             _ if is_past => {}
             Effect::Say { site, text } => self.quote(*site, &text.text_or_json()),
             Effect::ItemEnded { site, index, failure: Some(failure), .. } => {

@@ -2,7 +2,7 @@
 
 use wfc::diagnostic::Rule;
 
-use super::samples::misspelt;
+use super::samples::{CLEAN, misspelt};
 use crate::support::{Folder, Output};
 
 #[test]
@@ -50,6 +50,15 @@ fn colour_is_forced_or_refused_by_the_environment() {
     assert_eq!(is_coloured(&[]), [false; 2]);
     assert_eq!(is_coloured(&[("CLICOLOR_FORCE", "1")]), [true; 2]);
     assert_eq!(is_coloured(&[("CLICOLOR_FORCE", "1"), ("NO_COLOR", "1")]), [false; 2]);
+}
+
+#[test]
+fn a_compiled_machine_is_told_apart_from_a_workflow() {
+    let folder = Folder::with(&[("a.yaml", CLEAN)]);
+    folder.wfc(&["compile", "a.yaml", "-o", "a.json"]);
+    let cost = folder.wfc(&["cost", "a.json"]);
+    assert!(cost.status == 2 && cost.stderr.contains("`a.json` is a compiled machine"), "{cost:?}");
+    assert_eq!(folder.wfc(&["check"]).stderr, "Checked 1 file: no findings.\n");
 }
 
 #[test]

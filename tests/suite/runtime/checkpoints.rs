@@ -98,8 +98,10 @@ fn after_a_failed_item_only_calls_whose_arguments_change_are_made() {
     let model = model(&[1]);
     let folder = Folder::with(&[("main.wf", &batch("null")), ("wfc.toml", &model.as_model())]);
     assert_eq!(run(&folder, &[]).json()["output"], r#"["A",NULL,"C"]"#);
-    for _ in 0..2 {
-        assert_eq!(resume(&folder, &[]).json()["output"], r#"["A","B","C"]"#);
+    for said in ["→ llm: from the checkpoint\n", "5 results from the checkpoint"] {
+        let resumed = resume(&folder, &[]);
+        assert_says(&resumed, 0, said);
+        assert_eq!(resumed.json()["output"], r#"["A","B","C"]"#);
         assert_eq!(model.prompts()[5..], ["b", r#"["A","B","C"]"#]);
     }
 }
