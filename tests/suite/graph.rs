@@ -1,5 +1,7 @@
 //! `wfc graph`: what each format shows, and that users' text stays text in it.
 
+use serde_json::json;
+
 use crate::support::{Folder, assert_snapshot};
 
 const PROGRAM: &str = r#"tool wiki.write(text: str) -> str
@@ -65,6 +67,44 @@ nodes:
     let escaped =
         "a#60;b#62;#38;lt#59;#34;#93;#45;#45;#62; x#91;#92;N#91;2J#37;#37;#123;i#125; #96;y#96;<br>";
     assert!(shown("mermaid").contains(escaped), "{}", shown("mermaid"));
+}
+
+/// A Dify app whose nodes have these titles, with an edge for each pair of places.
+fn canvas(titles: &[&str], edges: impl Iterator<Item = (usize, usize)>) -> String {
+    let node = |(id, title): (usize, _)| {
+        let kind = if id == 0 { "start" } else { "llm" };
+        json!({"id": format!("n{id}"), "data": {"type": kind, "title": title, "model": {"name": "small"}}})
+    };
+    let nodes = Vec::from_iter(titles.iter().enumerate().map(node));
+    let edges = Vec::from_iter(
+        edges.map(|(from, to)| json!({"source": format!("n{from}"), "target": format!("n{to}")})),
+    );
+    json!({"app": {}, "workflow": {"graph": {"nodes": nodes, "edges": edges}}}).to_string()
+}
+
+#[test]
+fn plain_words_that_mermaid_would_obey_stay_text() {
+    let titles = ["Start", "direction LR", "1. www.a.org", "fa:fa-x $$ \\n ﬂ°60¶ß"];
+    let expected = r##"flowchart TD
+  n0["Start"]
+  n1[["direction#32;LR<br>llm<br>calls small"]]
+  n2[["1#46; www#46;a.org<br>llm<br>calls small"]]
+  n3[["fa#58;|fa-x #36;|#36; #92;|n ﬂ|°60¶|ß<br>llm<br>calls small"]]
+  n0 --> n1
+  n0 --> n2
+  n0 --> n3
+"##;
+    assert_eq!(
+        picture("app.json", &canvas(&titles, (1..4).map(|to| (0, to))), "mermaid").replace('\u{2060}', "|"),
+        expected
+    );
+}
+
+#[test]
+fn each_of_many_long_arrows_is_drawn() {
+    let edges = (0..298).flat_map(|from| [(from, from + 1), (from, 299)]);
+    let svg = picture("app.json", &canvas(&["Step"; 300], edges), "svg");
+    assert_eq!(svg.matches("marker-end").count(), 2 * 298);
 }
 
 #[test]

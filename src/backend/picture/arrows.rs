@@ -3,7 +3,7 @@
 use indexmap::IndexMap;
 use rustc_hash::FxHashSet;
 
-use super::diagram::one_line;
+use super::caption::caption;
 use crate::check::Analysed;
 use crate::ir::{Action, Case, Exit, ExprKind, Link, NodeId, Op, Purpose, SiteId, Workflow};
 use crate::source::Source;
@@ -45,7 +45,7 @@ pub(super) fn between_sites(source: &Source, analysed: &Analysed) -> Vec<Arrow<E
         let label =
             Vec::from_iter(labels.into_iter().flatten().filter(|label| !label.is_empty())).join(" / ");
         let label = if is_dead { format!("never: {label}") } else { label };
-        Arrow { from, to, label: one_line(label.trim_end_matches([':', ' ']), LABEL_COLUMNS), is_dead }
+        Arrow { from, to, label: caption(label.trim_end_matches([':', ' ']), LABEL_COLUMNS), is_dead }
     };
     paths.into_iter().map(arrow).collect()
 }

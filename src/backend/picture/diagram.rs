@@ -1,8 +1,7 @@
 //! What a picture shows: the author's nodes as shapes, with their calls, bounds and findings.
 
-use unicode_width::UnicodeWidthChar;
-
 use super::arrows::{self, Arrow, Endpoint};
+use super::caption::caption;
 use crate::analysis::{Loop, Verdict};
 use crate::check::Analysed;
 use crate::diagnostic::{Finding, Severity, words};
@@ -83,8 +82,8 @@ impl Shape {
     }
 
     fn add_line(&mut self, tone: Tone, text: &str) {
-        let line = (tone, one_line(text, COLUMNS));
-        if !line.1.is_empty() && line.1 != self.title && !self.lines.contains(&line) {
+        let line = (tone, caption(text, COLUMNS));
+        if !line.1.is_empty() && !line.1.eq_ignore_ascii_case(&self.title) && !self.lines.contains(&line) {
             self.lines.push(line);
         }
     }
@@ -95,12 +94,13 @@ impl Diagram {
     pub fn new(source: &Source, analysed: &Analysed, findings: &[Finding]) -> Self {
         let workflow = &analysed.workflow;
         let mut diagram = Self {
-            name: one_line(&workflow.name, 200),
+            name: caption(&workflow.name, 200),
             shapes: Vec::new(),
             top: Vec::new(),
             arrows: Vec::new(),
         };
-        let start = diagram.add_terminal("start", None);
+        let arrows = arrows::between_sites(source, analysed);
+        let start = (!starts_itself(workflow, &arrows)).then(|| diagram.add_terminal("start", None));
         let shape_of = diagram.add_sites(source, analysed);
         for each in &analysed.facts.loops {
             let site = site_at(workflow, each);
@@ -109,12 +109,12 @@ impl Diagram {
             }
         }
         diagram.mark_findings(workflow, &shape_of, findings);
-        for arrow in arrows::between_sites(source, analysed) {
+        for arrow in arrows {
             let shape = |end| match end {
                 Endpoint::Site(site) => shape_of[SiteId::index(site)],
                 Endpoint::Outside => None,
             };
-            let from = shape(arrow.from).unwrap_or(start);
+            let Some(from) = shape(arrow.from).or(start) else { continue };
             // An end beside each last node reads better than long arrows to a single one.
             let to =
                 shape(arrow.to).unwrap_or_else(|| diagram.add_terminal("end", diagram.shapes[from].parent));
@@ -155,7 +155,7 @@ impl Diagram {
             let written = &workflow.sites[site.index()];
             let id = *shape_of[site.index()].get_or_insert_with(|| {
                 let mut shape = Shape {
-                    title: one_line(title(source, written), COLUMNS),
+                    title: caption(title(source, written), COLUMNS),
                     never_runs: true,
                     parent,
                     ..Shape::default()
@@ -196,9 +196,18 @@ impl Diagram {
                 Tone::Finding(finding.severity),
                 &format!("{}: {}", finding.severity.name(), finding.rule.name()),
             );
-            shape.tooltip.push(one_line(&finding.message, 400));
+            shape.tooltip.push(caption(&finding.message, 400));
         }
     }
+}
+
+/// Whether the run begins at a node that the platform itself calls the start.
+fn starts_itself(workflow: &Workflow, arrows: &[Arrow<Endpoint>]) -> bool {
+    let mut firsts = arrows.iter().filter(|arrow| arrow.from == Endpoint::Outside);
+    firsts.all(|arrow| match arrow.to {
+        Endpoint::Site(site) => workflow.sites[site.index()].kind.eq_ignore_ascii_case("start"),
+        Endpoint::Outside => false,
+    }) && !workflow.sites.is_empty()
 }
 
 /// A statement has no name, so it goes by its first line.
@@ -215,8 +224,11 @@ fn describe(shape: &mut Shape, action: &Action) {
             shape.role = Role::Branch;
         }
         Action::Call(call) => {
-            let is_named = |word| shape.text().any(|line| line.contains(word));
+            let is_named =
+                |word: &str| shape.text().any(|line| line.to_lowercase().contains(&word.to_lowercase()));
+            let model = call.argument("model").and_then(|model| model.value.as_constant()?.as_str());
             let callee = match &call.callee {
+                Callee::Model(_) if let Some(model) = model => model,
                 Callee::Model(_) if !is_named("llm") => "a model",
                 Callee::Http if !is_named("http") => "HTTP",
                 Callee::Person if !is_named("ask") => "a person",
@@ -253,24 +265,4 @@ fn bound(each: &Loop) -> String {
         (Verdict::Unproved, _) => "not proved to end".into(),
     };
     format!("↻ {text}")
-}
-
-/// Users' text as one line of at most `columns`, with nothing that a format or a terminal would obey.
-pub(super) fn one_line(text: &str, columns: usize) -> String {
-    let is_shown = |character: &char| {
-        !character.is_control()
-            && !matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{fffe}' | '\u{ffff}')
-    };
-    let spaced = text.split_whitespace().flat_map(|word| [' '].into_iter().chain(word.chars())).skip(1);
-    let (mut line, mut used) = (String::new(), 0);
-    for character in spaced.filter(is_shown) {
-        used += character.width().unwrap_or(0).max(1);
-        if used > columns {
-            line.pop();
-            line.push('…');
-            break;
-        }
-        line.push(character);
-    }
-    line
 }

@@ -12,7 +12,7 @@ pub(super) const PADDING: f64 = 8.0;
 const MARGIN: f64 = 16.0;
 const GAP: f64 = 18.0;
 
-/// An arrow over more layers than this gets no lane of its own, which keeps the work linear.
+/// An arrow over more layers than this gets only a place for its label, which keeps the work linear.
 const LONGEST_LANE: usize = 80;
 
 #[derive(Clone, Copy, Default)]
@@ -125,7 +125,8 @@ impl Layout {
             let (upper, lower) = if layers[from] < layers[to] { (from, to) } else { (to, from) };
             // Between two layers of shapes lies one of labels.
             let length = (2 * (layers[lower] - layers[upper])).saturating_sub(1);
-            let lane = sizes.len()..sizes.len() + if length > LONGEST_LANE { 1 } else { length.max(1) };
+            let has_lane = (1..=LONGEST_LANE).contains(&length);
+            let lane = sizes.len()..sizes.len() + if has_lane { length } else { 1 };
             sizes.resize(lane.end, (0.0, 0.0));
             let goes_back = upper != from;
             let label = if goes_back { lane.len() - 1 } else { 0 };
@@ -133,7 +134,7 @@ impl Layout {
             sizes[lane.start + label] =
                 (text_width(text, 11.0), if text.is_empty() { 2.0 } else { LINE_HEIGHT + 4.0 });
             let chain: Vec<_> =
-                [upper].into_iter().chain(lane.clone()).chain((lower != upper).then_some(lower)).collect();
+                [upper].into_iter().chain(lane.clone()).chain(has_lane.then_some(lower)).collect();
             links.extend(chain.windows(2).map(|pair| (pair[0] as u32, pair[1] as u32)));
             self.routes[arrow] = Route { lane: Vec::new(), label, goes_back };
             lanes.push(lane);

@@ -4,6 +4,11 @@ use std::fmt::Write;
 
 use super::diagram::{Diagram, Role, ShapeId};
 
+/// A formula, an icon, a line break and the two ends of an entity. Mermaid finds them even where they are
+/// written as entities, so an invisible character parts each.
+const READ_AFTER_ENTITIES: [&str; 5] = ["$$", ":fa-", "\\n", "ﬂ°", "¶ß"];
+const WORD_JOINER: char = '\u{2060}';
+
 pub fn mermaid(diagram: &Diagram) -> String {
     let mut out = String::from("flowchart TD\n");
     write_shapes(diagram, &diagram.top, 1, &mut out);
@@ -52,15 +57,21 @@ fn write_shapes(diagram: &Diagram, shapes: &[ShapeId], depth: usize, out: &mut S
 /// Within quotes Mermaid still reads HTML, Markdown, entities, directives, icons and formulas.
 fn escape(text: &str) -> String {
     let mut escaped = String::new();
-    let characters: Vec<_> = text.chars().collect();
-    for (index, &character) in characters.iter().enumerate() {
-        let is_letter = |at: usize| characters.get(at).is_some_and(|other| other.is_alphanumeric());
+    for (at, character) in text.char_indices() {
+        let (before, after) = (&text[..at], &text[at + character.len_utf8()..]);
         let is_plain = match character {
-            '_' | '-' => is_letter(index.wrapping_sub(1)) && is_letter(index + 1),
-            ':' => characters.get(index + 1) == Some(&' '),
-            _ => !character.is_ascii_punctuation() || ".,()'/=?".contains(character),
+            '_' | '-' => before.ends_with(char::is_alphanumeric) && after.starts_with(char::is_alphanumeric),
+            ':' => after.starts_with(' '),
+            // `1.` opens a list, and `www.` a link.
+            '.' | ')' => !before.bytes().all(|byte| byte.is_ascii_digit()) && !before.ends_with("www"),
+            // Any line with `direction LR` in it is taken for that statement.
+            ' ' => !before.ends_with("direction"),
+            _ => !character.is_ascii_punctuation() || ",('/=?".contains(character),
         };
         _ = if is_plain { escaped.write_char(character) } else { write!(escaped, "#{};", character as u32) };
+        if READ_AFTER_ENTITIES.iter().any(|mark| text[at..].starts_with(mark)) {
+            escaped.push(WORD_JOINER);
+        }
     }
     escaped
 }

@@ -1,6 +1,7 @@
 //! A workflow as a picture: one diagram, written as SVG, Mermaid or DOT.
 
 mod arrows;
+mod caption;
 mod diagram;
 mod dot;
 mod layout;
