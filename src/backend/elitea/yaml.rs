@@ -12,7 +12,7 @@ pub(super) fn document(fields: &Record) -> String {
 }
 
 /// A map with one line or more for each key, indented as if it began at the margin.
-pub(super) fn block(fields: &Record) -> String {
+fn block(fields: &Record) -> String {
     let entry = |(key, value): (&String, &Value)| {
         let source = nested(value);
         format!("{}:{}{source}", scalar(key), if source.starts_with('\n') { "" } else { " " })

@@ -147,25 +147,25 @@ impl Grouping<'_> {
                 format!("{indent}{} = {}\n", local(self.plan.name(each.target)), each.value.python)
             }))
         };
-        let changes = |part: &[Assignment], message: &str| {
-            let names = IndexSet::<_>::from_iter(part.iter().map(|each| self.plan.name(each.target)));
-            let written = names.into_iter().map(|name| (name, local(name)));
-            let outcome = failure.map(|failure| (self.plan.name(failure), message.to_owned()));
-            // A `fail` writes the message itself.
-            let wrote_failure =
-                |name| message == "\"\"" && part.iter().any(|each| self.plan.name(each.target) == name);
-            dict(written.chain(outcome.filter(|(name, _)| !wrote_failure(*name))))
+        // `problem` is Python for the message of a failure.
+        let changes = |part: &[Assignment], problem: Option<&str>| {
+            let targets = IndexSet::<_>::from_iter(part.iter().map(|each| each.target));
+            // A `fail` that is evaluated has written its message itself.
+            let unwritten = failure.filter(|failure| problem.is_some() || !targets.contains(failure));
+            let outcome = unwritten.map(|slot| (self.plan.name(slot), problem.unwrap_or("\"\"").to_owned()));
+            let names = targets.iter().map(|&target| self.plan.name(target));
+            dict(names.map(|name| (name, local(name))).chain(outcome))
         };
         let Some(first_risk) = run.iter().position(|each| each.on_failure.is_some()) else {
-            return format!("{}{}\n", lines(run, ""), changes(run, ""));
+            return format!("{}{}\n", lines(run, ""), changes(run, None));
         };
         let (safe, risky) = run.split_at(first_risk);
         format!(
             "{}try:\n{}    changes = {}\nexcept Exception as problem:\n    changes = {}\nchanges\n",
             lines(safe, ""),
             lines(risky, "    "),
-            changes(run, "\"\""),
-            changes(safe, "str(problem) or \"failed\"")
+            changes(run, None),
+            changes(safe, Some("str(problem) or \"failed\""))
         )
     }
 }

@@ -1,6 +1,7 @@
 //! The few expressions that Jinja computes exactly as the IR does. They need no code node.
 
-use super::formula::{Translator, Written};
+use super::formula::Translator;
+use super::written::Written;
 use crate::backend::elitea::nodes::quoted;
 use crate::ir::op::library::LibraryOp;
 use crate::ir::{Expr, ExprKind, Kinds, Op, Value};

@@ -10,6 +10,7 @@ mod lower;
 mod plan;
 mod python;
 mod variables;
+mod written;
 
 use indexmap::IndexSet;
 

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use super::formula::{Translator, Written};
+use super::formula::Translator;
+use super::written::Written;
 use crate::backend::elitea::helpers;
 use crate::backend::elitea::nodes::quoted;
 use crate::ir::op::library::LibraryOp;

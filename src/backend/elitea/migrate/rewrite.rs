@@ -1,7 +1,7 @@
 //! Makes a migration in the file's own text, so that its comments and layout stay.
 
-use super::super::yaml;
 use super::KEYS;
+use crate::backend::elitea::yaml;
 use crate::diagnostic::Edit;
 use crate::frontend::tree::{Node, Tree};
 use crate::ir::{Record, Value};
