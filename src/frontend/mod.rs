@@ -8,6 +8,7 @@ pub mod index;
 pub mod javascript;
 pub mod jinja;
 pub mod python;
+mod request;
 pub mod tree;
 pub mod wf;
 

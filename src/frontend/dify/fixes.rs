@@ -16,9 +16,7 @@ pub fn suggest<'a>(
     replace: impl FnOnce(&str) -> Option<Edit>,
 ) -> Finding {
     match words::closest(written, known.clone()) {
-        Some(meant) => finding
-            .help(format!("did you mean `{meant}`?"))
-            .fix(choosing(format!("write `{meant}`"), replace(meant))),
+        Some(meant) => finding.did_you_mean(meant, replace(meant)),
         None if finding.help.is_some() => finding,
         None => finding.help(format!("use {}", words::names(known, "or"))),
     }

@@ -46,6 +46,8 @@ pub fn read(source: &Source, context: &Context) -> Option<Document> {
 
 fn lower(canvas: &Canvas, context: &Context, document: &mut Document) -> Workflow {
     let mut builder = Builder::new(canvas, context);
+    builder.declare_inputs();
+    builder.infer_types();
     let lowered = nodes::lower_all(&mut builder);
     wiring::connect(&mut builder, &lowered);
     shapes::check(&mut builder, &lowered);

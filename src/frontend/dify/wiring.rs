@@ -73,7 +73,7 @@ fn connect_roots(builder: &mut Builder, lowered: &[Lowered]) {
                 cards[root].name()
             );
             let finding = Finding::new(Rule::InvalidNode, builder.span(), message);
-            builder.report(
+            builder.refuse(
                 finding
                     .related(cards[start].entry.at("id").span(), "the start node")
                     .help("keep one of them"),

@@ -143,6 +143,18 @@ impl<'a> Builder<'a> {
         read(self, tree.root())
     }
 
+    /// A record that a caller may give, such as `vars`.
+    pub fn record_input(&mut self, name: &str) -> VarId {
+        let empty = Value::record::<&str>([]);
+        self.workflow.add_variable(input(name, Type::Record(Vec::new()), empty, Span::default()))
+    }
+
+    /// The first value of a key of the state, which a caller may replace as `setting.key`.
+    pub fn overridable(&mut self, setting: &str, key: &str, default: Value, span: Span) -> Expr {
+        Expr::from(self.workflow.add_variable(input(&format!("{setting}.{key}"), Type::Any, default, span)))
+            .at(span)
+    }
+
     pub fn counter(&mut self, name: impl Into<String>, span: Span) -> VarId {
         self.workflow.add_variable(Variable { initial: 0.into(), ..Variable::new(name, span) })
     }

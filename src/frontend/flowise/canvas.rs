@@ -2,10 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use crate::diagnostic::{Finding, Fix, Rule, words};
+use crate::diagnostic::{Finding, Rule, words};
 use crate::frontend::tree::Node;
 use crate::ir::{Argument, Call, Callee, VarId};
 use crate::source::Span;
+
+/// How many cards are searched for one that was meant, so that a fault in each takes linear time.
+pub const MOST_SEARCHED: usize = 500;
 
 /// A node on the canvas. Cards are known by their position in the file.
 pub struct Card<'a> {
@@ -122,7 +125,7 @@ impl<'a> Canvas<'a> {
 
     /// The card that a name which is no id stands for: by its title, or by a slip.
     pub fn meant(&self, name: &str) -> Option<&Card<'a>> {
-        let cards = || self.cards.iter().take(500).filter(|card| !card.is_note());
+        let cards = || self.cards.iter().take(MOST_SEARCHED).filter(|card| !card.is_note());
         let titled = cards().find(|card| card.title.is_some_and(|title| title.eq_ignore_ascii_case(name)));
         titled.or_else(|| Some(&self.cards[self.find(words::closest(name, cards().map(|card| card.id))?)?]))
     }
@@ -198,6 +201,5 @@ impl<'a> Canvas<'a> {
 
 /// Offers `meant` in place of the whole of `written`.
 pub fn suggest(finding: Finding, meant: &str, written: Node) -> Finding {
-    let fix = Fix::of_edits(format!("write `{meant}`"), [written.replace(meant)]);
-    finding.help(format!("did you mean `{meant}`?")).fix(fix)
+    finding.did_you_mean(meant, written.replace(meant))
 }

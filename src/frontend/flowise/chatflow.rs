@@ -3,7 +3,7 @@
 use super::builder::Builder;
 use super::model;
 use crate::diagnostic::Rule;
-use crate::ir::{Argument, Callee, Exit, Tool};
+use crate::ir::{Argument, Exit};
 
 /// The whole flow is one agent that only the platform can run.
 pub fn lower(builder: &mut Builder) {
@@ -17,10 +17,9 @@ pub fn lower(builder: &mut Builder) {
     let finding = card.finding(Rule::UnknownNodeType, card.kind_node.span(), message);
     builder.findings.push(finding.help("only its ids and edges are checked"));
     builder.begin(last);
-    let tool = Tool { toolkit: None, name: card.kind.into(), label: card.kind.into() };
     let arguments = vec![Argument::new("question", builder.question.into())];
     let result = builder.temporary("output");
-    builder.call(card.call(Callee::Agent { tool, turns: None }, arguments, result));
+    builder.call(card.call(model::other_flow(card.kind), arguments, result));
     let chain = builder.end();
     builder.workflow.connect(builder.workflow.entry, Exit::Next, chain.first);
     builder.workflow.output = model::content(result);

@@ -37,7 +37,7 @@ pub fn missing(card: &Card, key: &str) -> Option<Finding> {
     let value = Some(card.input(key)).filter(|value| value.is_null() || value.str() == Some(""))?;
     let span = card.inputs.entry(key).map_or(card.span(), |(key, _)| key.span());
     let finding = |why| {
-        Finding::new(Rule::InvalidNode, span, format!("`{}` fails {why}", card.name()))
+        card.finding(Rule::InvalidNode, span, format!("`{}` fails {why}", card.name()))
             .help(format!("give `{key}` a value in its `inputs`"))
     };
     // A template leaves these blank for whoever imports it.
@@ -51,8 +51,9 @@ pub fn missing(card: &Card, key: &str) -> Option<Finding> {
 /// Whether a key that a card lacks is there under a wrong name, which is reported as that.
 pub fn is_misspelt(card: &Card, key: &str) -> bool {
     let Some(kind) = kinds::find(card.kind) else { return false };
-    let strays = card.inputs.entries().filter(|(own, value)| value.is_truthy() && !is_read(kind, own.text()));
-    strays.into_iter().any(|(own, _)| meant_key(kind, own.text()) == Some(key))
+    let mut strays =
+        card.inputs.entries().filter(|(own, value)| value.is_truthy() && !is_read(kind, own.text()));
+    strays.any(|(own, _)| meant_key(kind, own.text()) == Some(key))
 }
 
 /// The editor itself saves a few keys that no schema has.

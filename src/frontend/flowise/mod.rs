@@ -25,7 +25,8 @@ const MARKERS: [&str; 3] = ["Agentflow", "seqStart", "inputAnchors"];
 pub fn read(source: &Source, context: &Context) -> Option<Document> {
     let text = source.text();
     let has = |marker: &str| memchr::memmem::find(text.as_bytes(), marker.as_bytes()).is_some();
-    if !text.trim_start().starts_with('{') || !MARKERS.into_iter().any(has) {
+    let may_be_json = text.trim_start().starts_with(['{', '[']) || source.has_extension("json");
+    if !may_be_json || !MARKERS.into_iter().any(has) {
         return None;
     }
     let whole = Snippet::verbatim(text, 0);
@@ -49,10 +50,13 @@ pub fn read(source: &Source, context: &Context) -> Option<Document> {
     (!document.workflows.is_empty() || !document.findings.is_empty()).then_some(document)
 }
 
-/// The API gives a flow as a string in `flowData`, and a workspace export has lists of such records.
+/// The API gives a flow as a string in `flowData`. Its listing and a workspace export have lists of such records.
 fn saved_flows(root: Node<'_>) -> impl Iterator<Item = Node<'_>> {
     let listed = root.entries().flat_map(|(_, records)| records.items());
-    std::iter::once(root).chain(listed).filter(|record| record.at("flowData").str().is_some())
+    std::iter::once(root)
+        .chain(root.items())
+        .chain(listed)
+        .filter(|record| record.at("flowData").str().is_some())
 }
 
 fn read_flow(tree: &Tree, name: &str, context: &Context, document: &mut Document) {

@@ -40,18 +40,19 @@ pub fn fields(ty: &Type) -> impl Iterator<Item = &str> + Clone {
     fields.iter().map(|(name, _)| name.as_str())
 }
 
-pub fn message(role: &str, content: Expr) -> Expr {
-    Expr::record([("role", Expr::constant(role)), ("content", content)])
-}
-
 /// The text of a node's outputs.
 pub fn content(outputs: VarId) -> Expr {
     Expr::op(FlowOp::Content, [outputs.into()])
 }
 
-/// Turns a real answer into outputs.
-pub fn as_content() -> Expr {
-    Expr::record([("content", Expr::op(FlowOp::Pretty, [Call::RAW.into()]))])
+/// Makes what the real callee gives the `content` of the node's outputs.
+pub fn giving_content(call: Call) -> Call {
+    Call { adapt: Some(Expr::record([("content", Expr::op(FlowOp::Pretty, [Call::RAW.into()]))])), ..call }
+}
+
+/// Another flow, which may ask a model any number of times.
+pub fn other_flow(name: &str) -> Callee {
+    Callee::Agent { tool: tool(name), turns: None }
 }
 
 pub fn tool(name: &str) -> Tool {
@@ -90,7 +91,7 @@ impl<'r> Request<'r> {
                     |(name, ty): &(String, Type)| (name.clone(), Type::Optional(Box::new(ty.clone())));
                 Call { reply: Type::Record(fields.iter().map(optional).collect()), ..call }
             }
-            _ => Call { adapt: Some(as_content()), ..call },
+            _ => giving_content(call),
         }
     }
 }

@@ -33,7 +33,9 @@ impl Names {
             let tabs = card.inputs.entries().filter(|(key, _)| key.text().contains("Tab_"));
             tabs.for_each(|(key, _)| names.id_in(position, key));
             let parent = card.node.at("parentNode");
-            canvas.find(parent.text()).into_iter().for_each(|card| names.id_in(card, parent));
+            if let Some(card) = canvas.find(parent.text()) {
+                names.id_in(card, parent);
+            }
         }
         for wire in &canvas.wires {
             ["source", "sourceHandle"].iter().for_each(|key| names.id_in(wire.source, wire.node.at(key)));
@@ -63,7 +65,9 @@ impl Names {
     }
 
     pub fn card_at(&mut self, card: usize, span: Span) {
-        self.index.symbols.get_mut(card).into_iter().for_each(|symbol| symbol.references.push(span));
+        if let Some(symbol) = self.index.symbols.get_mut(card) {
+            symbol.references.push(span);
+        }
     }
 
     /// Notes a key of the state. Its first place is its definition.

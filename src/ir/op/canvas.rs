@@ -94,7 +94,7 @@ fn flatten(items: &[Value]) -> Evaluated {
     if lists().next().is_none() || lists().any(|list| list.is_none()) {
         return Ok(items.to_vec().into());
     }
-    super::arithmetic::list_fits(lists().flatten().map(<[Value]>::len).sum())?;
+    crate::ir::value::list_fits(lists().flatten().map(<[Value]>::len).sum())?;
     Ok(Value::list(lists().flatten().flatten().cloned()))
 }
 

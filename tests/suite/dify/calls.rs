@@ -179,3 +179,42 @@ fn conditions_and_filters_look_at_the_attributes_of_files() {
     );
     assert_eq!(output(json!([small])), json!({}));
 }
+
+fn most_model_calls(data: &str) -> Json {
+    let folder = Folder::with(&[("app.yml", &in_a_row("", &[("node", data), END]))]);
+    folder.wfc(&["cost", "app.yml", "--format=json"]).json()["model_calls"]["max"].clone()
+}
+
+#[test]
+fn an_agent_counts_by_its_limit_which_only_the_stock_strategies_have_by_default() {
+    let agent = |provider, inputs| {
+        most_model_calls(&format!(
+            "type: agent, agent_strategy_provider_name: {provider}, agent_parameters: {{{inputs}}}"
+        ))
+    };
+    assert_eq!(agent("langgenius/agent/agent", ""), 3);
+    assert_eq!(agent("langgenius/agent/agent", "maximum_iterations: {type: constant, value: 7}"), 7);
+    assert_eq!(agent("acme/agent/agent", ""), Json::Null);
+}
+
+#[test]
+fn an_agent_fills_in_the_parameters_of_the_tools_that_are_enabled() {
+    let tool = |enabled, text| json!({"enabled": enabled, "parameters": {"q": {"value": {"value": text}}}});
+    let tools = json!([tool(true, "on {{#start.q#}}"), tool(false, "{{#gone.text#}}")]);
+    let node = format!("type: agent, agent_parameters: {{tools: {{type: constant, value: {tools}}}}}");
+    assert_eq!(
+        arguments(&node, "tea")["tools"],
+        json!([tool(true, "on tea"), tool(false, "{{#gone.text#}}")])
+    );
+}
+
+#[test]
+fn a_retrieval_costs_the_models_that_it_asks() {
+    let node =
+        |settings| format!("type: knowledge-retrieval, query_variable_selector: [start, q], {settings}");
+    assert_eq!(most_model_calls(&node("retrieval_mode: multiple")), 0);
+    let asking = node("retrieval_mode: single, metadata_filtering_mode: automatic");
+    assert_eq!(most_model_calls(&asking), 2);
+    let report = run(&in_a_row("", &[("node", &asking), END]), json!({"q": "x"}), json!({"node": [{}]}));
+    assert_eq!((&report["status"], report["calls"].as_array().unwrap().len()), (&json!("done"), 1));
+}

@@ -83,6 +83,21 @@ fn a_finding_names_its_node_by_id_and_title() {
 }
 
 #[test]
+fn a_draft_left_on_the_canvas_is_an_error_only_if_dify_cannot_load_it() {
+    let levels = |data: &str| {
+        let text = super::in_a_row("", &[("draft", data)]).replace("- {source: start, target: draft}", "");
+        Vec::from_iter(findings("app.yml", &text).iter().map(|each| (each.rule, each.severity)))
+    };
+    let cut_off = (Rule::UnreachableNode, Severity::Warning);
+    assert_eq!(levels("type: http-request, url: ''"), [cut_off, (Rule::InvalidNode, Severity::Note)]);
+    assert_eq!(
+        levels("type: answer, answer: '{{#gone.text#}}'"),
+        [cut_off, (Rule::UndefinedVariable, Severity::Note)]
+    );
+    assert_eq!(levels("type: anwser"), [cut_off, (Rule::InvalidNode, Severity::Error)]);
+}
+
+#[test]
 fn a_file_that_does_not_parse_is_still_a_workflow() {
     let text = super::in_a_row("", &[("end", "type: end, outputs: [")]);
     assert_eq!(findings("app.yml", &text).iter().map(|each| each.rule).collect::<Vec<_>>(), [Rule::Syntax]);

@@ -231,6 +231,17 @@ fn an_exit_on_state_that_nothing_writes_is_dead() {
 }
 
 #[test]
+fn the_start_state_is_a_default_that_the_api_may_override() {
+    let flow = Flow::with_state(&[("mode", "brief")])
+        .condition("pick", &[["string", "{{ $flow.state.mode }}", "equal", "full"]]);
+    let flow = flow.reply("a", "all").reply("b", "some").edges("start > pick:0 > a, pick:1 > b");
+    flow.finds(&["note unreachable-route in pick"]);
+    assert_eq!(flow.run("", json!({}))["output"], "some");
+    let input = json!({"startState.mode": "full"}).to_string();
+    assert_eq!(flow.wfc("run", json!({}), &["--input", &input])["output"], "all");
+}
+
+#[test]
 fn an_iteration_needs_a_list_and_a_body_of_its_own() {
     let each = || flow().each("each", "[1, 2]").edges("start > each");
     each().finds(&["warning invalid-node in each"]);
@@ -286,4 +297,13 @@ fn an_agent_with_tools_has_no_bound() {
     assert_eq!(agent().cost()["model_calls"]["max"], 1);
     let with_tools = agent().input("agentTools", json!([{"agentSelectedTool": "calculator"}]));
     assert_eq!(with_tools.cost()["model_calls"]["formula"], "unbounded");
+}
+
+#[test]
+fn a_tool_that_runs_another_flow_has_no_bound() {
+    let calls = |tool| {
+        let inputs = json!({"toolAgentflowSelectedTool": tool, "toolInputArgs": []});
+        flow().node("a", "toolAgentflow", inputs).edges("start > a").cost()["model_calls"]["formula"].clone()
+    };
+    assert_eq!([calls("calculator"), calls("agentAsTool")], ["0", "unbounded"]);
 }

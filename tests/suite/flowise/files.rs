@@ -20,6 +20,7 @@ fn every_form_of_a_file_gives_the_same_finding() {
         format!("\u{feff}{}", flow.text().replace('\n', "\r\n")),
         flow.text().replace('名', "\\u540d"),
         record.to_string(),
+        json!([record]).to_string(),
         json!({"AgentFlowV2": [record]}).to_string(),
     ];
     for text in forms {
@@ -33,6 +34,9 @@ fn every_form_of_a_file_gives_the_same_finding() {
 fn a_flow_that_is_cut_short_is_a_syntax_error_and_other_json_is_no_flow() {
     let text = faulty().text();
     assert_eq!(summaries(&check("flow.json", &text[..text.len() - 9], &options()).1), ["error syntax in -"]);
+    for wrapped in [format!("```json\n{text}\n```"), format!("// My flow\n{text}")] {
+        assert_eq!(summaries(&check("flow.json", &wrapped, &options()).1), ["error syntax in -"]);
+    }
     let other = Source::new("package.json", r#"{"name": "Agentflow tools", "nodes": [1]}"#);
     assert!(wfc::check::check(&other, &options()).is_none());
 }

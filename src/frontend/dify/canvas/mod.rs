@@ -29,6 +29,8 @@ pub struct Card<'a> {
     pub body_start: Option<CardId>,
     /// The edges that leave it.
     pub wires: Vec<Wire<'a>>,
+    /// Whether no edges lead to it from a root, as for a draft that was left on the canvas.
+    pub is_cut_off: bool,
 }
 
 pub struct Canvas<'a> {
@@ -55,6 +57,7 @@ impl<'a> Canvas<'a> {
         }
         nesting::resolve(&mut canvas, findings);
         wires::read(&mut canvas, findings);
+        canvas.mark_cut_off();
         canvas
     }
 
@@ -81,12 +84,35 @@ impl<'a> Canvas<'a> {
         self.ids().take(if is_time { 0 } else { usize::MAX })
     }
 
+    fn mark_cut_off(&mut self) {
+        let mut pending: Vec<_> =
+            (0..self.cards.len()).filter(|&card| self.cards[card].kind.is_root()).collect();
+        if self.is_incomplete || pending.is_empty() {
+            return;
+        }
+        self.cards.iter_mut().for_each(|card| card.is_cut_off = true);
+        while let Some(card) = pending.pop().map(|card| &mut self.cards[card]) {
+            if std::mem::take(&mut card.is_cut_off) {
+                pending.extend(card.wires.iter().map(|wire| wire.target).chain(card.body_start));
+            }
+        }
+    }
+
     fn add_card(&mut self, entry: Node<'a>, findings: &mut Vec<Finding>) {
         let (id, data) = (entry.at("id"), entry.at("data"));
         let title = Some(data.at("title").text().trim()).filter(|title| !title.is_empty());
         let kind = Kind::named(data.at("type").text());
-        let card =
-            Card { id: id.text(), kind, title, entry, data, parent: None, body_start: None, wires: vec![] };
+        let card = Card {
+            id: id.text(),
+            kind,
+            title,
+            entry,
+            data,
+            parent: None,
+            body_start: None,
+            wires: vec![],
+            is_cut_off: false,
+        };
         if id.is_null() || card.id.is_empty() {
             self.is_incomplete = true;
             let finding = Finding::new(Rule::InvalidNode, entry.span(), "Dify refuses a node with no `id`");

@@ -1,7 +1,8 @@
 //! The workflow under construction.
 
 use super::outputs::Outputs;
-use crate::diagnostic::{Finding, Rule};
+use super::path::Step;
+use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::Context;
 use crate::frontend::dify::canvas::{Canvas, Card, CardId, Kind};
 use crate::frontend::dify::fixes;
@@ -36,11 +37,19 @@ pub struct Builder<'a> {
     pub parent: Option<NodeId>,
     /// What the reads so far need; the next node added takes them.
     pub needs: Vec<Need>,
-    /// Each read of a node's output: the reader, the node read, and the head of the selector.
-    pub reads: Vec<(CardId, CardId, tree::Node<'a>, Span)>,
+    pub reads: Vec<Reading<'a>>,
     /// Whether the node being lowered has read a secret.
     pub has_read_secret: bool,
     sites: Vec<Option<SiteId>>,
+}
+
+/// A read of a node's output.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    pub reader: CardId,
+    pub source: CardId,
+    /// The name of the source, as the reader has it.
+    pub head: Step<'a>,
 }
 
 /// Where control enters and leaves a lowered node.
@@ -77,10 +86,11 @@ impl<'a> Builder<'a> {
         let mut workflow = Workflow::new(name.text(), key);
         workflow.habits.step_limit = Some(STEP_LIMIT);
         workflow.habits.drops_unknown_inputs = true;
+        workflow.habits.turns_are_unlimited = true;
         workflow.is_incomplete = canvas.is_incomplete;
         let sites = canvas.cards.iter().map(|card| site(card).map(|site| workflow.add_site(site))).collect();
         let reserved = RESERVED.map(|_| Outputs::default());
-        let mut builder = Self {
+        Self {
             canvas,
             context,
             workflow,
@@ -94,10 +104,7 @@ impl<'a> Builder<'a> {
             reads: Vec::new(),
             has_read_secret: false,
             sites,
-        };
-        builder.declare_inputs();
-        builder.infer_types();
-        builder
+        }
     }
 
     pub fn card(&self) -> &'a Card<'a> {
@@ -177,8 +184,23 @@ impl<'a> Builder<'a> {
         Lowered::plain(node, node)
     }
 
+    /// Reports what goes wrong when the node runs, which is harmless if it never does.
     pub fn report(&mut self, finding: Finding) {
+        let is_harmless = self.card().is_cut_off;
+        let finding = if is_harmless { finding.severity(Severity::Note) } else { finding };
         self.findings.push(self.card().claim(finding));
+    }
+
+    /// Reports what keeps Dify from loading the workflow, whether or not the node would run.
+    pub fn refuse(&mut self, finding: Finding) {
+        self.findings.push(self.card().claim(finding));
+    }
+
+    /// Refuses a scalar that Dify needs as text, and that YAML reads as something else.
+    pub fn require_text(&mut self, scalar: tree::Node) {
+        if let Some(finding) = fixes::unquoted(scalar) {
+            self.refuse(finding);
+        }
     }
 
     /// Reports a key that the node cannot do without.
@@ -198,7 +220,7 @@ impl<'a> Builder<'a> {
             };
             let finding = Finding::new(Rule::InvalidNode, self.span_of(word), message);
             let names = known.iter().map(|&(name, _)| name);
-            self.report(fixes::suggest(finding, word.text(), names, |meant| word.replace(meant)));
+            self.refuse(fixes::suggest(finding, word.text(), names, |meant| word.replace(meant)));
         }
         found
     }

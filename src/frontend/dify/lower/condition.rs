@@ -142,7 +142,7 @@ impl<'a> Builder<'a> {
         let message = format!("Dify has no operator `{}`, so it refuses the node", written.text());
         let finding =
             Finding::new(Rule::InvalidNode, written.span(), message).help(format!("write `{meant}`"));
-        self.report(finding.fix(fixes::choosing(format!("write `{meant}`"), written.replace(meant))));
+        self.refuse(finding.fix(fixes::choosing(format!("write `{meant}`"), written.replace(meant))));
         None
     }
 
@@ -224,8 +224,9 @@ impl<'a> Builder<'a> {
             tree::Kind::List | tree::Kind::Bool => Expr::constant(expected.to_value()),
             _ => {
                 // The engine takes a bare 0 or 1 for a boolean, which compares as that number.
-                let unquoted = fixes::unquoted(expected).filter(|_| !matches!(expected.int(), Some(0 | 1)));
-                unquoted.into_iter().for_each(|finding| self.report(finding));
+                if !matches!(expected.int(), Some(0 | 1)) {
+                    self.require_text(expected);
+                }
                 self.template(expected, Missing::PRINTED)
             }
         }

@@ -13,7 +13,7 @@ use crate::ir::{Kinds, Type};
 const SWEEPS: usize = 3;
 
 impl<'a> Builder<'a> {
-    pub(super) fn infer_types(&mut self) {
+    pub fn infer_types(&mut self) {
         let cards = self.canvas.cards.iter().enumerate();
         for (id, card) in std::iter::repeat_n(cards, SWEEPS).flatten() {
             for (name, ty) in self.handed_on(card.kind, card.data) {

@@ -24,7 +24,7 @@ impl<'a> Builder<'a> {
         CHAT.iter().any(|(own, _)| *own == name)
     }
 
-    pub(super) fn declare_inputs(&mut self) {
+    pub fn declare_inputs(&mut self) {
         let (root, sys, rag) = (self.canvas.root, self.reserved("sys"), self.reserved("rag"));
         let chat = if root.at("app").at("mode").text() == "workflow" { &[] } else { CHAT };
         for (name, ty) in chat.iter().chain(SYSTEM) {

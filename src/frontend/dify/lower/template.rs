@@ -4,13 +4,14 @@ use std::ops::Range;
 
 use memchr::memmem;
 
-use super::reads::{Path, Step};
+use super::path::{Path, Step};
 use super::{Builder, Missing, Read, canvas_op};
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::fixes;
+use crate::frontend::request::joined;
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
-use crate::ir::{Expr, Kinds, Op};
+use crate::ir::{Expr, Kinds};
 use crate::source::Snippet;
 
 /// Longer than the longest placeholder that Dify takes.
@@ -83,7 +84,7 @@ impl<'a> Builder<'a> {
 }
 
 pub fn render<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Expr {
-    join(parts.into_iter().map(|part| match part {
+    joined(parts.into_iter().map(|part| match part {
         Part::Text(text) => Expr::constant(text),
         Part::Value(read) => text_of(*read),
     }))
@@ -91,16 +92,6 @@ pub fn render<'a>(parts: impl IntoIterator<Item = Part<'a>>) -> Expr {
 
 pub fn text_of(read: Read) -> Expr {
     if read.is_surely(Kinds::STR) { read.value } else { canvas_op(CanvasOp::Text, read.or_missing()) }
-}
-
-/// Joins expressions that each give text.
-pub fn join(texts: impl IntoIterator<Item = Expr>) -> Expr {
-    let mut texts: Vec<_> = texts.into_iter().collect();
-    match texts.len() {
-        0 => Expr::constant(""),
-        1 => texts.remove(0),
-        _ => Expr::op(Op::Text, texts),
-    }
 }
 
 /// Each `{{…}}` with no brace inside.

@@ -2,8 +2,9 @@
 
 use super::call::{self, Calling};
 use crate::diagnostic::{Finding, Rule};
-use crate::frontend::dify::lower::template::{Part, join, render, text_of};
+use crate::frontend::dify::lower::template::{Part, render, text_of};
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op};
+use crate::frontend::request::{Quotes, form, joined, with_query};
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Argument, Call, Callee, Expr, Listing, Op};
@@ -12,7 +13,7 @@ pub fn lower<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let data = builder.data();
     let url = url(builder);
     let body = body(builder);
-    let content_type = body.iter().map(|(media, _)| join([Expr::constant("Content-Type:"), media.clone()]));
+    let content_type = body.iter().map(|(media, _)| joined([Expr::constant("Content-Type:"), media.clone()]));
     let is_multipart = data.at("body").at("type").text() == "form-data";
     let names_type = data.at("headers").text().to_lowercase().contains("content-type");
     let mut headers: Vec<_> = lines(builder, data.at("headers")).into_iter().map(render).collect();
@@ -71,22 +72,9 @@ fn url(builder: &mut Builder) -> Expr {
         Part::Value(read) if is_past_host => canvas_op(CanvasOp::UrlPart, text_of(*read)),
         Part::Value(read) => text_of(*read),
     });
-    let address = join(parts.collect::<Vec<_>>());
+    let address = joined(parts.collect::<Vec<_>>());
     let pairs = lines(builder, builder.data().at("params")).into_iter().filter_map(name_and_value);
-    let pairs: Vec<_> = pairs.collect();
-    if pairs.is_empty() {
-        return address;
-    }
-    let has_query = Expr::op(Op::In, [Expr::constant("?"), address.clone()]);
-    join([address, Expr::choose(has_query, Expr::constant("&"), Expr::constant("?")), form(pairs)])
-}
-
-fn form(pairs: impl IntoIterator<Item = [Expr; 2]>) -> Expr {
-    let pairs = pairs.into_iter().map(|pair| {
-        let [name, value] = pair.map(|text| canvas_op(CanvasOp::UrlPart, text));
-        join([name, Expr::constant("="), value])
-    });
-    Expr::op(Op::Join, [Expr::list(pairs), Expr::constant("&")])
+    with_query(address, CanvasOp::UrlPart, pairs.collect())
 }
 
 /// Splits at the line breaks that the author wrote, so that a value adds none.
@@ -144,7 +132,7 @@ fn authorization(builder: &mut Builder) -> Option<Expr> {
         "basic" => ("Basic ", canvas_op(CanvasOp::BasicCredentials, key)),
         _ => ("", key),
     };
-    Some(join([Expr::constant(format!("{name}:{scheme}")), key]))
+    Some(joined([Expr::constant(format!("{name}:{scheme}")), key]))
 }
 
 /// Its media type and its text.
@@ -163,7 +151,7 @@ fn body(builder: &mut Builder) -> Option<(Expr, Expr)> {
         pairs
     };
     let (media, text) = match body.at("type").text() {
-        "x-www-form-urlencoded" => ("application/x-www-form-urlencoded", form(fields())),
+        "x-www-form-urlencoded" => ("application/x-www-form-urlencoded", form(CanvasOp::UrlPart, fields())),
         "form-data" => {
             let whole = Expr::op(CanvasOp::Multipart, fields().into_iter().flatten());
             return Some((whole.clone().lookup("type"), whole.lookup("body")));
@@ -176,16 +164,13 @@ fn body(builder: &mut Builder) -> Option<(Expr, Expr)> {
 }
 
 fn json(parts: Vec<Part>) -> Expr {
-    let (mut is_quoted, mut is_escaped) = (false, false);
-    join(parts.into_iter().map(|part| match part {
+    let mut quotes = Quotes::default();
+    joined(parts.into_iter().map(|part| match part {
         Part::Text(text) => {
-            for byte in text.bytes() {
-                is_quoted ^= byte == b'"' && !is_escaped;
-                is_escaped = byte == b'\\' && !is_escaped;
-            }
+            quotes.pass(text);
             Expr::constant(text)
         }
-        Part::Value(read) => canvas_op(CanvasOp::JsonPart { is_quoted }, read.or_missing()),
+        Part::Value(read) => canvas_op(CanvasOp::JsonPart { is_quoted: quotes.are_open }, read.or_missing()),
     }))
 }
 

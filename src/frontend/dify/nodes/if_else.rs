@@ -4,7 +4,7 @@ use rustc_hash::FxHashSet;
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::canvas::{CardId, Kind};
-use crate::frontend::dify::fixes;
+
 use crate::frontend::dify::lower::condition::{combine, needs_all};
 use crate::frontend::dify::lower::{Builder, Leaves, Lowered, Missing, Route};
 use crate::frontend::tree::Node;
@@ -21,7 +21,7 @@ pub fn lower<'a>(builder: &mut Builder<'a>) -> Lowered<'a> {
     let mut is_settled = false;
     for (place, &case) in written.iter().enumerate() {
         let id = case.at("case_id");
-        fixes::unquoted(id).into_iter().for_each(|finding| builder.report(finding));
+        builder.require_text(id);
         let handle = if id.is_null() { "true" } else { id.text() };
         let conditions = case.at("conditions").items().map(|condition| {
             // What is tested first may well say whether the rest can be read.

@@ -86,7 +86,7 @@ fn cap(builder: &mut Builder) -> u32 {
     whole(written).filter(|&count| count > 0).unwrap_or_else(|| {
         let message = "`loop_count` is not a whole number from 1 up, so Dify refuses the node";
         let finding = Finding::new(Rule::InvalidNode, builder.span_of(written), message);
-        builder.report(finding.help("set it to the most rounds that the loop may take"));
+        builder.refuse(finding.help("set it to the most rounds that the loop may take"));
         builder.workflow.is_incomplete = true;
         1
     })
@@ -102,7 +102,7 @@ fn break_cases(builder: &mut Builder, has_end: bool) -> (Option<Case>, Option<Ca
         let lowered =
             builder.condition(condition, std::mem::replace(&mut missing, Missing::FAILS.tolerated()));
         let is_in_body = |source: CardId| builder.canvas.cards[source].parent == Some(builder.current);
-        if builder.reads[reads..].iter().any(|&(_, source, ..)| is_in_body(source)) {
+        if builder.reads[reads..].iter().any(|read| is_in_body(read.source)) {
             before_body.get_or_insert(conditions.len());
         }
         conditions.push(lowered);

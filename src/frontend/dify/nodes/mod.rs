@@ -123,9 +123,8 @@ fn lower_leaf<'a>(
         Kind::Agent => tool::agent(builder),
         Kind::Http => http::lower(builder),
         Kind::HumanInput => platform::human_input(builder),
-        Kind::Retrieval | Kind::Indexing | Kind::DocumentExtractor | Kind::Trigger => {
-            platform::service(builder)
-        }
+        Kind::Retrieval => return platform::retrieval(builder, replies),
+        Kind::Indexing | Kind::DocumentExtractor | Kind::Trigger => platform::service(builder),
         Kind::Unknown => platform::unknown(builder),
     };
     call::lower(builder, call, replies)

@@ -5,10 +5,11 @@ use indexmap::IndexMap;
 use super::call::{self, Calling, Choice};
 use super::data::render_jinja;
 use crate::diagnostic::{Finding, Rule, Severity};
-use crate::frontend::dify::fixes;
+
 use crate::frontend::dify::lower::outputs::structured_output;
-use crate::frontend::dify::lower::template::{Part, join, text_of};
+use crate::frontend::dify::lower::template::{Part, text_of};
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
+use crate::frontend::request::{joined, message};
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Argument, Call, Callee, Expr, Model, Op, Type, Value};
@@ -80,7 +81,7 @@ fn prompt_text<'a>(builder: &mut Builder<'a>, text: Node<'a>, context: &Expr) ->
             }
         }
     }
-    join(texts)
+    joined(texts)
 }
 
 /// With memory on, the user's turn follows the prompt.
@@ -114,7 +115,7 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let outputs =
         Expr::op(Op::Merge, [Call::RAW.into(), Expr::record([("usage", Expr::record::<&str>([]))])]);
     let call =
-        ask(builder, vec![message("system", join(task)), message("user", query)], Some(schema), outputs);
+        ask(builder, vec![message("system", joined(task)), message("user", query)], Some(schema), outputs);
 
     let handle = builder.variable(builder.current, "class_id");
     let field = |name| Expr::from(call.result).lookup(name);
@@ -140,7 +141,7 @@ pub fn classifier<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     ];
     let routes = classes.iter().map(|class| {
         let (id, name) = (class.at("id"), class.at("name").text().trim());
-        fixes::unquoted(id).into_iter().for_each(|finding| builder.report(finding));
+        builder.require_text(id);
         let name = name.lines().next().unwrap_or(id.text());
         (id.text(), name.chars().take(40).collect(), id.span())
     });
@@ -168,13 +169,9 @@ pub fn extractor<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
         fields.push((name.into(), if parameter.at("required").is_truthy() { ty } else { ty.optional() }));
     }
     let task =
-        join([Expr::constant(task + "\n\n"), builder.template(data.at("instruction"), Missing::PRINTED)]);
+        joined([Expr::constant(task + "\n\n"), builder.template(data.at("instruction"), Missing::PRINTED)]);
     let messages = vec![message("system", task), message("user", query)];
     ask(builder, messages, Some(Type::Record(fields)), Expr::record(outputs)).into()
-}
-
-fn message(role: &str, content: Expr) -> Expr {
-    Expr::record([("role", Expr::constant(role)), ("content", content)])
 }
 
 fn ask(builder: &mut Builder, messages: Vec<Expr>, schema: Option<Type>, outputs: Expr) -> Call {
@@ -184,7 +181,9 @@ fn ask(builder: &mut Builder, messages: Vec<Expr>, schema: Option<Type>, outputs
         builder.read_chosen(vision.at("configs").at("variable_selector"), Missing::LEFT_OUT);
     }
     if !data.at("model").is_map() {
-        builder.report_lacking(data.at("model"), "model", "choose a model");
+        let message = format!("`{}` has no `model`, so Dify refuses the node", builder.card().name());
+        let finding = Finding::new(Rule::InvalidNode, builder.span_of(data.at("model")), message);
+        builder.refuse(finding.help("choose a model"));
     }
     let mut arguments = vec![Argument::new("messages", Expr::list(messages))];
     let model = data.at("model").at("name").str().filter(|name| !name.is_empty());

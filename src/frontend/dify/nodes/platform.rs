@@ -6,35 +6,53 @@ use super::call::{self, Calling, Choice};
 use crate::diagnostic::{Finding, Rule, words};
 use crate::frontend::dify::canvas::Kind;
 use crate::frontend::dify::fixes;
-use crate::frontend::dify::lower::{Builder, Missing, failure, is};
-use crate::ir::{Argument, Call, Callee, Expr, Kinds, Op, Value};
+use crate::frontend::dify::lower::{Builder, Leaves, Lowered, Missing, failure, is};
+use crate::ir::{Action, Argument, Call, Callee, Exit, Expr, Kinds, Listing, Model, Op, Value};
 
 const TIMEOUT: &str = "__timeout";
 
 pub fn service<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let data = builder.data();
     let (name, read) = match builder.card().kind {
-        // A retrieval may go by attachments alone.
-        Kind::Retrieval if data.at("query_attachment_selector").is_truthy() => {
-            builder.read(data.at("query_attachment_selector"), Missing::FAILS);
-            ("query", builder.read_chosen(data.at("query_variable_selector"), Missing::FAILS))
-        }
-        Kind::Retrieval => {
-            ("query", Some(builder.read_required(data, "query_variable_selector", Missing::FAILS)))
-        }
         Kind::DocumentExtractor => {
             ("file", Some(builder.read_required(data, "variable_selector", Missing::FAILS)))
         }
         _ => ("chunks", builder.read_chosen(data.at("index_chunk_variable_selector"), Missing::FAILS)),
     };
-    let filters = data.at("metadata_filtering_conditions").at("conditions").items();
-    for filter in filters.filter(|_| data.at("metadata_filtering_mode").text() == "manual") {
-        builder.parts(filter.at("value"), Missing::PRINTED);
-    }
     let arguments = read.map(|read| Argument::new(name, read.or_missing())).into_iter().collect();
     let call = platform_call(builder, arguments);
     let unscripted = (builder.card().kind == Kind::Trigger).then(|| Value::record::<&str>([]));
     Call { unscripted, ..call }.into()
+}
+
+pub fn retrieval<'a>(builder: &mut Builder<'a>, replies: &mut Vec<call::Reply>) -> Lowered<'a> {
+    let data = builder.data();
+    // It may go by attachments alone.
+    let query = match builder.read_chosen(data.at("query_attachment_selector"), Missing::FAILS) {
+        Some(_) => builder.read_chosen(data.at("query_variable_selector"), Missing::FAILS),
+        None => Some(builder.read_required(data, "query_variable_selector", Missing::FAILS)),
+    };
+    let filtering = data.at("metadata_filtering_mode").text();
+    if filtering == "manual" {
+        for filter in data.at("metadata_filtering_conditions").at("conditions").items() {
+            builder.parts(filter.at("value"), Missing::PRINTED);
+        }
+    }
+    let arguments = query.map(|read| Argument::new("query", read.or_missing())).into_iter().collect();
+    let call = platform_call(builder, arguments);
+    let mut own = call::lower(builder, call.into(), replies);
+    // A model picks the knowledge base or writes the filter. That costs, and the node's reply answers it too.
+    let asks = [data.at("retrieval_mode").text() == "single", filtering == "automatic"];
+    if let Leaves::Plain(last) = &mut own.leaves {
+        for _ in asks.into_iter().filter(|&asks| asks) {
+            let (key, result) =
+                (format!("{}.model", builder.card().id), builder.temporary("choice", Value::Unset));
+            let call = Call::new(Callee::Model(Model::default()), key, Vec::new(), result);
+            let call = Call { unscripted: Some("".into()), listing: Listing::Omitted, ..call };
+            *last = builder.add_after(*last, Exit::Next, Action::call(call));
+        }
+    }
+    own
 }
 
 /// A person answers with the id of an action, or with a JSON object of the outputs.
@@ -100,7 +118,7 @@ fn report_unknown(builder: &mut Builder) {
         )
         .help("the node is not checked, and may give any output; in a run, a reply answers it")
     };
-    builder.report(finding);
+    builder.refuse(finding);
 }
 
 fn platform_call(builder: &mut Builder, arguments: Vec<Argument>) -> Call {

@@ -67,7 +67,7 @@ fn defaults(builder: &mut Builder) -> Vec<Statement> {
                 let wanted = value_type::describe(&ty);
                 let message = format!("this default value is not {wanted}, so Dify refuses the node");
                 let finding = Finding::new(Rule::TypeMismatch, builder.span_of(written), message);
-                builder.report(finding.help(format!("write {wanted}")));
+                builder.refuse(finding.help(format!("write {wanted}")));
                 Value::Null
             }
         };

@@ -2,8 +2,9 @@
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::dify::canvas::Kind;
-use crate::frontend::dify::lower::template::{Part, join};
+use crate::frontend::dify::lower::template::Part;
 use crate::frontend::dify::lower::{Builder, Lowered, Missing, canvas_op};
+use crate::frontend::request::joined;
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Action, Exit, Expr, Kinds, Statement, Value, VarId};
@@ -43,7 +44,7 @@ fn gathers_several(builder: &Builder, rows: Node) -> bool {
 pub fn answer<'a>(builder: &mut Builder<'a>, responses: VarId) -> Lowered<'a> {
     let mut holders = Vec::new();
     let parts = builder.parts(builder.data().at("answer"), Missing::PRINTED);
-    let text = join(parts.into_iter().map(|part| match part {
+    let text = joined(parts.into_iter().map(|part| match part {
         Part::Text(text) => Expr::constant(text),
         Part::Value(read) => {
             if read.ty.kinds().meets(Kinds::LIST | Kinds::RECORD) {

@@ -12,6 +12,11 @@ use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Argument, Call, Callee, Contract, Expr, Parameter, Signature, Tool, Type};
 use crate::source::Span;
 
+/// The provider of Dify's own agent strategies, and their default for `maximum_iterations`.
+const STOCK_AGENT: (&str, u32) = ("langgenius/agent/agent", 3);
+/// The value of a tool's parameter is five levels inside an agent's `tools`.
+const DEEPEST_REFERENCE: usize = 8;
+
 pub fn tool<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let data = builder.data();
     if !data.at("tool_name").is_truthy() {
@@ -45,12 +50,39 @@ pub fn agent<'a>(builder: &mut Builder<'a>) -> Calling<'a> {
     let data = builder.data();
     let inputs = data.at("agent_parameters");
     let arguments = inputs.entries().filter_map(|(name, input)| {
-        Some(Argument::new(name.text(), value(builder, input, false)?).at(name.span()))
+        let value = match input.at("value") {
+            written if input.at("type").text() != "variable" && (written.is_list() || written.is_map()) => {
+                with_references(builder, written, DEEPEST_REFERENCE)
+            }
+            _ => value(builder, input, false)?,
+        };
+        Some(Argument::new(name.text(), value).at(name.span()))
     });
     let arguments = arguments.collect();
-    let tool = named(data.at("agent_strategy_provider_name").text(), data.at("agent_strategy_name").text());
-    let turns = whole(inputs.at("maximum_iterations").at("value"));
+    let provider = data.at("agent_strategy_provider_name").text();
+    let tool = named(provider, data.at("agent_strategy_name").text());
+    let limit = inputs.at("maximum_iterations").at("value");
+    let turns = if limit.is_null() && provider == STOCK_AGENT.0 { Some(STOCK_AGENT.1) } else { whole(limit) };
     adapted(builder, Callee::Agent { tool, turns }, arguments).into()
+}
+
+/// An agent's input with the placeholders inside it filled in, such as those in its tools' parameters.
+fn with_references<'a>(builder: &mut Builder<'a>, written: Node<'a>, depth: usize) -> Expr {
+    match written.kind() {
+        _ if !has_placeholder(written, depth) => Expr::constant(written.to_value()),
+        Kind::List => Expr::list(written.items().map(|item| with_references(builder, item, depth - 1))),
+        Kind::Map => Expr::record(
+            written.entries().map(|(key, field)| (key.text(), with_references(builder, field, depth - 1))),
+        ),
+        _ => builder.template(written, Missing::PRINTED),
+    }
+}
+
+fn has_placeholder(written: Node, depth: usize) -> bool {
+    let mut inside = written.items().chain(written.entries().map(|(_, field)| field));
+    let is_disabled = written.at("enabled").bool() == Some(false);
+    written.text().contains("{{#")
+        || depth > 0 && !is_disabled && inside.any(|part| has_placeholder(part, depth - 1))
 }
 
 /// A plugin's provider is written `author/plugin/provider`.

@@ -6,9 +6,7 @@ use super::Regions;
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::dify::canvas::{CardId, Kind};
 use crate::frontend::dify::fixes;
-use crate::frontend::dify::lower::Builder;
-use crate::frontend::tree::Node;
-use crate::source::Span;
+use crate::frontend::dify::lower::{Builder, Reading};
 
 pub fn check(builder: &mut Builder, regions: &Regions) {
     let cards = &builder.canvas.cards;
@@ -17,9 +15,9 @@ pub fn check(builder: &mut Builder, regions: &Regions) {
         return;
     }
     let mut shown_models = FxHashMap::default();
-    for &(reader, source, scalar, span) in &builder.reads {
-        if cards[reader].kind.responds() && cards[source].kind == Kind::Llm {
-            shown_models.entry(reader).or_insert_with(Vec::new).push((source, scalar, span));
+    for &read in &builder.reads {
+        if cards[read.reader].kind.responds() && cards[read.source].kind == Kind::Llm {
+            shown_models.entry(read.reader).or_insert_with(Vec::new).push(read);
         }
     }
     // A read that names nothing may have been meant for the unread node, and has its finding.
@@ -42,11 +40,11 @@ pub fn check(builder: &mut Builder, regions: &Regions) {
             }
         } else if matches!(card.kind, Kind::Llm | Kind::Extractor) {
             let shown = next.find_map(|next| match shown_models.get(&next)?[..] {
-                [only] if card.kind == Kind::Llm => Some((next, only)),
+                [only] if card.kind == Kind::Llm => Some(only),
                 _ => None,
             });
             match shown {
-                Some((reader, read)) => report_wrong_model(builder, id, reader, read),
+                Some(read) => report_wrong_model(builder, id, read),
                 None if has_stray_read => {}
                 None => report_unread(builder, id),
             }
@@ -65,27 +63,20 @@ fn report_empty_end(builder: &mut Builder, end: CardId, before: CardId) {
 }
 
 /// What copying a model and its answer leaves: the copy of the answer still reads the original.
-fn report_wrong_model(
-    builder: &mut Builder,
-    unread: CardId,
-    reader: CardId,
-    (shown, scalar, span): (CardId, Node, Span),
-) {
+fn report_wrong_model(builder: &mut Builder, unread: CardId, Reading { reader, source, head }: Reading) {
     builder.current = reader;
-    let (unread, shown) = (&builder.canvas.cards[unread], &builder.canvas.cards[shown]);
+    let (unread, shown) = (&builder.canvas.cards[unread], &builder.canvas.cards[source]);
     let message = format!(
         "`{}` gives the answer of an earlier model, so that of `{}` is paid for and thrown away",
         builder.card().name(),
         unread.name()
     );
-    let edit =
-        if scalar.text() == shown.id { scalar.replace(unread.id) } else { scalar.splice(span, unread.id) };
-    let finding = Finding::new(Rule::UnusedOutput, span, message)
+    let finding = Finding::new(Rule::UnusedOutput, head.span, message)
         .severity(Severity::Warning)
         .label(format!("this is `{}`", shown.name()))
         .related(unread.entry.at("id").span(), "this model runs just before, and nothing reads it")
         .help(format!("did you mean `{}`?", unread.id))
-        .fix(fixes::choosing(format!("read `{}`", unread.name()), edit));
+        .fix(fixes::choosing(format!("read `{}`", unread.name()), head.replace(unread.id)));
     builder.report(finding);
 }
 

@@ -3,7 +3,8 @@
 use super::flow::Flow;
 use super::routes::{Exits, Output};
 use crate::diagnostic::{Finding, Rule};
-use crate::frontend::flowise::model::{self, Request, message};
+use crate::frontend::flowise::model::{self, Request};
+use crate::frontend::request::message;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
 use crate::ir::{Argument, Call, Callee, Expr, Listing, Op, Purpose, Tool, Type, Value, VarId};

@@ -3,10 +3,11 @@
 use super::flow::Flow;
 use super::routes::{Exits, Output};
 use super::template::Template;
-use super::text::{Part, joined};
-use crate::diagnostic::{Finding, Rule, words};
+use super::text::Part;
+use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::flowise::builder::opaque;
 use crate::frontend::flowise::canvas::suggest;
+use crate::frontend::request::joined;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
 use crate::ir::{Expr, Op, Purpose, Type};
@@ -47,6 +48,7 @@ pub fn lower(flow: &mut Flow) -> Exits {
         span,
         purpose: Purpose::Internal,
     });
+    note_fixed_state(flow, rows);
     let can_be_else = !covers_a_choice(flow, rows);
     Exits::branch(flow, outputs, can_be_else)
 }
@@ -162,6 +164,31 @@ fn fault(flow: &Flow, row: Node, left: &Template, right: &Template) -> Option<Fi
             )
         }
         _ => None,
+    }
+}
+
+/// Where such a row is the exit of a loop, the analysis reports it.
+fn note_fixed_state<'a>(flow: &mut Flow<'_, 'a>, rows: Node<'a>) {
+    if flow.has_open_state || flow.shape.ends_a_loop(flow.builder.current) {
+        return;
+    }
+    let is_fixed = |name: &&str| flow.state.get(*name).is_some_and(|key| !key.is_updated);
+    let finding = rows.items().find_map(|row| {
+        let [left, right] = ["value1", "value2"].map(|key| flow.template(KEY, row.at(key)));
+        let name = left.only_path()?.strip_prefix("$flow.state.").filter(is_fixed)?;
+        let message = format!(
+            "no node updates `{name}`, so this row always goes one way unless the API overrides `startState`"
+        );
+        right
+            .is_literal()
+            .then(|| Finding::new(Rule::UnreachableRoute, row.at("operation").inner_span(), message))
+    });
+    if let Some(finding) = finding {
+        flow.builder.report(
+            finding
+                .severity(Severity::Note)
+                .help("if a node should decide it, add the key to that node's state update"),
+        );
     }
 }
 

@@ -108,17 +108,12 @@ impl<'f, 'a> Flow<'f, 'a> {
 
     /// An input that the platform gives any flow, such as `vars`.
     pub fn given(&mut self, name: &'static str) -> VarId {
-        let workflow = &mut self.builder.workflow;
-        let (ty, initial) = match name {
-            "vars" | "form" | "webhook" | "flow" => {
-                (Type::Record(Vec::new()), Value::Record(Default::default()))
+        *self.given.entry(name).or_insert_with(|| match name {
+            "file_attachment" | "current_date_time" => {
+                self.builder.workflow.add_variable(input(name, Type::Str, "".into(), Span::default()))
             }
-            _ => (Type::Str, "".into()),
-        };
-        *self
-            .given
-            .entry(name)
-            .or_insert_with(|| workflow.add_variable(input(name, ty, initial, Span::default())))
+            _ => self.builder.record_input(name),
+        })
     }
 
     pub fn results(&mut self, card: usize) -> Results {

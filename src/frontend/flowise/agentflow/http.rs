@@ -1,7 +1,8 @@
 //! The HTTP node. Where Flowise pastes a value into a URL or JSON as it is, here it is escaped.
 
 use super::flow::Flow;
-use super::text::{Part, joined};
+use super::text::Part;
+use crate::frontend::request::{Quotes, form, joined, with_query};
 use crate::ir::op::flow::FlowOp;
 use crate::ir::op::library::LibraryOp;
 use crate::ir::{Argument, Call, Callee, Expr, Op};
@@ -16,9 +17,10 @@ pub fn lower(flow: &mut Flow) {
         let (media, body) = match card.input("bodyType").text() {
             "json" => (Some("application/json"), Some(json(flow))),
             "raw" => (None, Some(flow.input("body"))),
-            "formData" | "xWwwFormUrlencoded" => {
-                (Some("application/x-www-form-urlencoded"), Some(encoded(pairs(flow, "body"))))
-            }
+            "formData" | "xWwwFormUrlencoded" => (
+                Some("application/x-www-form-urlencoded"),
+                Some(form(LibraryOp::UrlEncode, fields(flow, "body"))),
+            ),
             _ => (None, None),
         };
         headers.extend(media.map(|media| ("Content-Type", Expr::constant(media))));
@@ -53,11 +55,8 @@ fn pairs<'a>(flow: &mut Flow<'_, 'a>, key: &str) -> Vec<(&'a str, Expr)> {
     rows.map(|row| (row.at("key").text(), flow.text(key, row.at("value")))).collect()
 }
 
-fn encoded(pairs: Vec<(&str, Expr)>) -> Expr {
-    let part = |text| Expr::op(LibraryOp::UrlEncode, [text]);
-    let pair =
-        |(key, value)| Expr::op(Op::Text, [part(Expr::constant(key)), Expr::constant("="), part(value)]);
-    Expr::op(Op::Join, [Expr::list(pairs.into_iter().map(pair)), Expr::constant("&")])
+fn fields(flow: &mut Flow, key: &str) -> Vec<[Expr; 2]> {
+    pairs(flow, key).into_iter().map(|(name, value)| [Expr::constant(name), value]).collect()
 }
 
 /// A reference at the start is the address or its base; a later one is a value within it.
@@ -68,15 +67,7 @@ fn url(flow: &mut Flow) -> Expr {
         _ => part.shown(),
     };
     let url = joined(flow.parts("url", &template, false).into_iter().enumerate().map(piece));
-    let query = pairs(flow, "queryParams");
-    if query.is_empty() {
-        return url;
-    }
-    let has_query = Expr::op(Op::In, [Expr::constant("?"), url.clone()]);
-    Expr::op(
-        Op::Text,
-        [url, Expr::choose(has_query, Expr::constant("&"), Expr::constant("?")), encoded(query)],
-    )
+    with_query(url, LibraryOp::UrlEncode, fields(flow, "queryParams"))
 }
 
 /// A reference between quotes stays inside its string.
@@ -85,13 +76,13 @@ fn json(flow: &mut Flow) -> Expr {
     if body.str().is_none() {
         return Expr::constant(body.to_value().to_json());
     }
-    let mut is_quoted = false;
+    let mut quotes = Quotes::default();
     let piece = |part: Part| match &part {
         Part::Text(text) => {
-            is_quoted ^= text.replace("\\\\", "").replace("\\\"", "").matches('"').count() % 2 == 1;
+            quotes.pass(text);
             part.shown()
         }
-        Part::Value(..) if is_quoted => Expr::op(FlowOp::JsonPart, [part.shown()]),
+        Part::Value(..) if quotes.are_open => Expr::op(FlowOp::JsonPart, [part.shown()]),
         Part::Value(..) => part.shown(),
     };
     joined(flow.parts("body", &flow.template("body", body), false).into_iter().map(piece))

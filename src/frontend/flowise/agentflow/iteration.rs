@@ -4,10 +4,11 @@ use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
 use super::template::Template;
-use super::text::{Part, joined};
+use super::text::Part;
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::flowise::builder::{Chain, opaque};
 use crate::frontend::flowise::model;
+use crate::frontend::request::{joined, message};
 use crate::ir::op::flow::{FlowOp, lenient_json};
 use crate::ir::{Action, Exit, Expr, ForEach, Kinds, Node, NodeId, OnError, Op, Statement, Type, Value};
 
@@ -129,10 +130,9 @@ pub fn connect_bodies(flow: &mut Flow, chains: &[Option<Chain>]) {
     let mut parents = vec![None; workflow.sites.len()];
     for (card, chain) in chains.iter().enumerate() {
         let Some((iteration, chain)) = shape.scope[card].zip(*chain) else { continue };
-        workflow.graph[chain.first]
-            .site
-            .into_iter()
-            .for_each(|site| parents[site.index()] = Some(flow.for_each[&iteration]));
+        if let Some(site) = workflow.graph[chain.first].site {
+            parents[site.index()] = Some(flow.for_each[&iteration]);
+        }
         if shape.incoming(card).next().is_none() {
             workflow.connect(starts[&iteration], Exit::Next, chain.first);
         }
@@ -151,7 +151,7 @@ fn start_item(flow: &mut Flow, iteration: usize, for_each: NodeId) -> NodeId {
     let scope = flow.scope_of(Some(iteration));
     let resets = vec![
         Statement::Set(scope.last, Expr::constant(Value::Unset)),
-        Statement::Set(scope.history, Expr::list([model::message("user", flow.input_text())])),
+        Statement::Set(scope.history, Expr::list([message("user", flow.input_text())])),
         Statement::Set(scope.answers, Expr::constant(0)),
         Statement::Set(scope.loop_count, Expr::constant(0)),
     ];

@@ -10,6 +10,7 @@ mod nodes;
 mod pause;
 mod references;
 mod results;
+mod rounds;
 mod routes;
 mod shape;
 mod state;
@@ -44,7 +45,7 @@ pub fn lower(builder: &mut Builder) {
         routes::connect(&mut flow, *chain, exits, &chains);
     }
     iteration::connect_bodies(&mut flow, &chains);
-    loops::check(&mut flow);
+    rounds::check(&mut flow);
     let reply = flow.scope_of(None).last;
     let workflow = &mut builder.workflow;
     if let Some(start) = shape.start.and_then(|start| chains[start]) {

@@ -5,8 +5,9 @@ use super::state;
 use crate::diagnostic::{Finding, Rule, words};
 use crate::frontend::flowise::code::{STATE, Scope, Script};
 use crate::frontend::flowise::{inputs, model};
+use crate::frontend::request::message;
 use crate::ir::op::flow::FlowOp;
-use crate::ir::{Argument, Call, Callee, Expr, Kinds, Op};
+use crate::ir::{Argument, Callee, Expr, Kinds, Op};
 
 pub fn start(flow: &mut Flow) {
     state::initialise(flow);
@@ -17,7 +18,7 @@ pub fn start(flow: &mut Flow) {
         fields.push(("webhook", flow.given("webhook").into()));
     }
     flow.builder.set(outputs, Expr::record(fields));
-    let first = Expr::list([model::message("user", text)]);
+    let first = Expr::list([message("user", text)]);
     flow.builder.set(history, Expr::op(Op::FirstSet, [history.into(), first]));
     flow.say_nothing();
 }
@@ -32,17 +33,15 @@ pub fn service(flow: &mut Flow, name: &str, inputs: &[&str]) {
     served(flow, Callee::Platform { service: name.into() }, inputs);
 }
 
-/// Another flow may ask a model any number of times.
 pub fn other_flow(flow: &mut Flow) {
-    let callee = Callee::Agent { tool: model::tool("executeFlow"), turns: None };
-    served(flow, callee, &["executeFlowSelectedFlow", "executeFlowInput"]);
+    served(flow, model::other_flow("executeFlow"), &["executeFlowSelectedFlow", "executeFlowInput"]);
 }
 
 fn served(flow: &mut Flow, callee: Callee, inputs: &[&str]) {
     let arguments = inputs.iter().map(|&key| Argument::new(key, flow.input(key))).collect();
     let outputs = flow.own_results().outputs;
     let call = flow.builder.card().call(callee, arguments, outputs);
-    flow.builder.call(Call { adapt: Some(model::as_content()), ..call });
+    flow.builder.call(model::giving_content(call));
     flow.say(model::content(outputs));
 }
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::flow::Flow;
-use crate::diagnostic::{Finding, Fix, Rule};
+use crate::diagnostic::{Finding, Rule};
 use crate::frontend::flowise::builder::Chain;
 use crate::frontend::flowise::canvas::Wire;
 use crate::ir::{Action, Case, Edge, Exit, Expr, NodeId, Purpose, WrittenLoop};
@@ -196,9 +196,7 @@ fn stale_handle(flow: &Flow, wire: &Wire, firsts: &[Option<Wire>]) -> Finding {
     match meant.filter(|&output| firsts.get(output).is_some_and(Option::is_none)) {
         Some(output) => {
             let meant = format!("{id}-output-{output}");
-            finding
-                .help(format!("did you mean `{meant}`?"))
-                .fix(Fix::of_edits(format!("write `{meant}`"), [handle.replace(&meant)]))
+            finding.did_you_mean(&meant, handle.replace(&meant))
         }
         None => finding.help(format!("set `sourceHandle` to one of `{id}-output-0` to `{id}-output-{last}`")),
     }

@@ -64,7 +64,9 @@ impl<'a> Shape<'a> {
             let is_beside =
                 |&target: &usize| shape.scope[target] == shape.scope[card] && !cards[target].is_note();
             shape.jump[card] = canvas.find(jump_id(&cards[card])).filter(is_beside);
-            shape.jump[card].into_iter().for_each(|target| shape.jumps_to[target].push(card));
+            if let Some(target) = shape.jump[card] {
+                shape.jumps_to[target].push(card);
+            }
         }
         shape.has_fork = (0..cards.len()).any(|card| shape.forks(card));
         shape.route = shape.routes();
@@ -155,6 +157,12 @@ impl<'a> Shape<'a> {
 
     fn before(&self, card: usize) -> impl Iterator<Item = usize> {
         self.incoming(card).map(|wire| wire.source).chain(self.jumps_to[card].iter().copied())
+    }
+
+    /// Whether some of its edges stay in a loop and others leave it.
+    pub fn ends_a_loop(&self, card: usize) -> bool {
+        let stays = |wire: Wire| self.component[wire.target] == self.component[card];
+        self.outgoing(card).any(stays) && !self.outgoing(card).all(stays)
     }
 
     /// Whether edges and jumps lead from one card to another. `None` once the budget is spent.

@@ -1,15 +1,16 @@
 //! The flow state: its keys, and the updates that nodes make to it.
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::flow::{Flow, Key};
 use super::template::{Reference, Template, stays, with_closest};
-use super::text::{Part, joined};
+use super::text::Part;
 use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::flowise::builder::opaque;
 use crate::frontend::flowise::canvas::Card;
 use crate::frontend::flowise::code::{STATE, Script};
 use crate::frontend::flowise::{inputs, kinds, model, path};
+use crate::frontend::request::joined;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
 use crate::ir::{Expr, Input, Kinds, Op, Type, Value, VarId, Variable};
@@ -87,31 +88,50 @@ fn persist(flow: &mut Flow) {
     }
 }
 
-/// What the Start node does to the state.
+/// What the Start node does to the state. Its values are defaults: the API may override `startState`.
 pub fn initialise(flow: &mut Flow) {
     let rows = flow.builder.card().input("startState");
-    let mut unset: FxHashSet<_> = flow.state.values().map(|key| key.variable).collect();
-    for row in rows.items() {
-        let Some(variable) = flow.state.get(row.at("key").text()).map(|key| key.variable) else { continue };
-        unset.remove(&variable);
-        let value = flow.value("startState", row.at("value"));
-        let declared = &mut flow.builder.workflow.variables[variable.index()];
-        match declared.input {
-            Some(_) => declared.initial = row.at("value").to_value(),
-            None => flow.builder.set(variable, value),
-        }
-    }
+    let written =
+        rows.items().map(|row| (row.at("key").text().to_owned(), flow.value("startState", row.at("value"))));
+    let mut defaults: FxHashMap<_, _> = written.collect();
+    defaults.extend(rows_in_string(rows).into_iter().map(|(name, value)| (name, Expr::constant(value))));
     let is_reentered = flow.shape.jump.contains(&Some(flow.builder.current));
-    for key in flow.state.values().filter(|key| is_reentered && unset.contains(&key.variable)) {
-        if flow.builder.workflow.variable(key.variable).input.is_none() {
-            flow.builder.set(key.variable, Expr::constant(Value::Unset));
+    let guards = loop_guards(flow);
+    for (name, &Key { variable, .. }) in &flow.state {
+        let persists = flow.builder.workflow.variable(variable).input.is_some();
+        let value = match defaults.remove(name) {
+            Some(default) => match default.as_constant().cloned() {
+                Some(initial) if persists => {
+                    flow.builder.workflow.variables[variable.index()].initial = initial;
+                    continue;
+                }
+                Some(initial) if !guards.contains(name) => {
+                    flow.builder.overridable("startState", name, initial, default.span)
+                }
+                _ => default,
+            },
+            None if is_reentered && !persists => Expr::constant(Value::Unset),
+            None => continue,
+        };
+        flow.builder.set(variable, value);
+    }
+}
+
+/// The keys that decide whether a loop ends. They count as written, since no override mends an exit
+/// that the loop never changes.
+fn loop_guards(flow: &Flow) -> FxHashSet<String> {
+    let canvas = flow.builder.canvas;
+    let mut guards = FxHashSet::default();
+    for card in canvas.of_kind("conditionAgentflow").filter(|&card| flow.shape.ends_a_loop(card)) {
+        let card = &canvas.cards[card];
+        for value in card.input("conditions").items().flat_map(|row| [row.at("value1"), row.at("value2")]) {
+            let template = Template::read(card, "conditions", value);
+            guards.extend(
+                template.only_path().and_then(|path| path.strip_prefix("$flow.state.")).map(String::from),
+            );
         }
     }
-    for (name, value) in rows_in_string(rows) {
-        if let Some(key) = flow.state.get(&name) {
-            flow.builder.set(key.variable, Expr::constant(value));
-        }
-    }
+    guards
 }
 
 /// The writes to make once the card has run. The engine resolves their references before that.

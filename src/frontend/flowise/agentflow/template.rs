@@ -93,7 +93,7 @@ impl Reference<'_> {
 
     pub fn rewrite(&self, part: &str, meant: &str) -> Option<Fix> {
         let edits = self.places_of(part).into_iter().map(|span| self.node.splice(span, meant));
-        self.offset.and(Fix::of_edits(format!("write `{meant}`"), edits))
+        self.offset.and(Fix::of_edits(format!("change it to `{meant}`"), edits))
     }
 
     /// Puts a space on both sides of the path.

@@ -5,6 +5,7 @@ use super::template::{Reference, Template, stays};
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::flowise::builder::opaque;
 use crate::frontend::flowise::path;
+use crate::frontend::request::joined;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
 use crate::ir::{Expr, Kinds, LocalId, Op};
@@ -25,13 +26,6 @@ impl Part {
                 Expr::op(FlowOp::Shown, [value, Expr::constant(written)]).at(span)
             }
         }
-    }
-}
-
-pub fn joined(parts: impl IntoIterator<Item = Expr>) -> Expr {
-    match <[Expr; 1]>::try_from(parts.into_iter().collect::<Vec<_>>()) {
-        Ok([only]) => only,
-        Err(parts) => Expr::op(Op::Text, parts),
     }
 }
 

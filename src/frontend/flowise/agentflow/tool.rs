@@ -12,6 +12,8 @@ use crate::ir::op::flow::FlowOp;
 use crate::ir::{Argument, Call, Callee, Contract, Expr, Kinds, Signature, Value};
 
 const KEY: &str = "toolInputArgs";
+/// The tools that run another flow.
+const FLOW_TOOLS: [&str; 2] = ["agentAsTool", "ChatflowTool"];
 
 /// The names of the tools that a selection stands for: an MCP server's actions, or else its own.
 pub fn names(selected: Node, settings: Node) -> Vec<String> {
@@ -38,15 +40,17 @@ pub fn lower(flow: &mut Flow) {
     for name in names.iter().take(100) {
         let signature =
             flow.builder.context.catalog.having(name).next().map(|(_, signature)| signature.clone());
-        let mut call = card.call(
-            Callee::Tool(model::tool(name)),
-            written.iter().map(|(argument, _)| argument.clone()).collect(),
-            outputs,
-        );
+        let callee = if FLOW_TOOLS.contains(&&**name) {
+            model::other_flow(name)
+        } else {
+            Callee::Tool(model::tool(name))
+        };
+        let mut call =
+            card.call(callee, written.iter().map(|(argument, _)| argument.clone()).collect(), outputs);
         if let Some(signature) = signature.filter(|_| !card.input(KEY).is_null()) {
             hold_to(flow, &mut call, signature, &written, settings);
         }
-        flow.builder.call(Call { adapt: Some(model::as_content()), ..call });
+        flow.builder.call(model::giving_content(call));
     }
     flow.say(model::content(outputs));
 }
@@ -63,9 +67,7 @@ fn check_inputs(flow: &mut Flow, selected: Node) {
         && !inputs::is_misspelt(card, "toolAgentflowSelectedTool")
         && !inputs::is_misspelt(card, "selectedTool")
     {
-        inputs::missing(card, "toolAgentflowSelectedTool")
-            .into_iter()
-            .for_each(|finding| flow.builder.report(finding));
+        flow.builder.findings.extend(inputs::missing(card, "toolAgentflowSelectedTool"));
     } else if card.input(KEY).is_null() && !inputs::is_misspelt(card, KEY) {
         let edit = card
             .inputs

@@ -143,8 +143,8 @@ fn misplaced(canvas: &Canvas, card: &Card) -> Option<Finding> {
 fn repeated_join(canvas: &Canvas, shape: &Shape, position: usize) -> Option<Finding> {
     shape.incoming(position).nth(1)?;
     let mut earlier = FxHashMap::default();
-    let plain = shape.incoming(position).filter(|wire| !is_decision(&canvas.cards[wire.source]));
-    let (first, second) = plain.into_iter().find_map(|wire| {
+    let mut plain = shape.incoming(position).filter(|wire| !is_decision(&canvas.cards[wire.source]));
+    let (first, second) = plain.find_map(|wire| {
         let route = shape.route[wire.source].map(|route| (route.source, route.target));
         Some((earlier.insert(route.ok_or(wire.source), wire)?, wire))
     })?;

@@ -87,9 +87,9 @@ fn share_steps(builder: &mut Builder, graph: &Graph, chains: &[Option<Chain>]) {
         while let Some((card, depth)) = queue.pop_front() {
             for next in workers(card).filter(|&next| graph.before[next].len() == 1 && seen.insert(next)) {
                 let is_first = std::mem::replace(&mut counted, depth + 1) <= depth;
-                chains[next]
-                    .into_iter()
-                    .for_each(|chain| builder.workflow.graph[chain.first].is_step = is_first);
+                if let Some(chain) = chains[next] {
+                    builder.workflow.graph[chain.first].is_step = is_first;
+                }
                 queue.push_back((next, depth + 1));
             }
         }

@@ -1,18 +1,30 @@
 //! The Start, and the nodes that do work.
 
-use super::graph::{Graph, Link, name_input, plugged};
+use super::graph::{Graph, Link, Role, name_input, plugged};
 use super::state::State;
+use super::state_code::Reducer;
 use super::{prompt, updates};
 use crate::frontend::flowise::builder::Builder;
 use crate::frontend::flowise::model::{self, Request};
-use crate::ir::{Action, Argument, Call, Callee, Case, Exit, Expr, Op, VarId};
+use crate::frontend::request::message;
+use crate::ir::{Action, Argument, Callee, Case, Exit, Expr, Op, VarId};
 
 /// How often an Agent asks its model if the node does not say.
 const AGENT_TURNS: u32 = 15;
 
 pub fn start(builder: &mut Builder, graph: &Graph, state: &State) -> Vec<Link> {
-    let question = Expr::list([model::message("user", builder.question.into())]);
+    let question = Expr::list([message("user", builder.question.into())]);
     builder.set(state.messages, Expr::op(Op::Add, [state.messages.into(), question]));
+    // The API may override `stateMemory`. With a Loop the values count as written, since no override
+    // mends an exit that the loop never changes.
+    let has_loop = graph.roles.contains(&Some(Role::Loop));
+    for (name, key) in state.keys.iter().filter(|(_, key)| key.reducer == Reducer::Replace && !has_loop) {
+        let own = builder.workflow.variable(key.variable);
+        if own.input.is_none() {
+            let given = builder.overridable("stateMemory", name, own.initial.clone(), own.span);
+            builder.set(key.variable, given);
+        }
+    }
     graph.onward(builder)
 }
 
@@ -30,9 +42,7 @@ pub fn work(builder: &mut Builder, graph: &Graph, state: &mut State) -> Vec<Link
             served(builder, Callee::Tool(model::tool(name_input(card).text())), outputs);
             output = Expr::list([output]);
         }
-        "seqExecuteFlow" => {
-            served(builder, Callee::Agent { tool: model::tool("executeFlow"), turns: None }, outputs)
-        }
+        "seqExecuteFlow" => served(builder, model::other_flow("executeFlow"), outputs),
         other => served(builder, Callee::Platform { service: other.into() }, outputs),
     }
     updates::lower(builder, state, output);
@@ -57,8 +67,7 @@ fn ask(builder: &mut Builder, graph: &Graph, state: &mut State, outputs: VarId) 
 
 fn served(builder: &mut Builder, callee: Callee, outputs: VarId) {
     let arguments = vec![Argument::new("input", builder.question.into())];
-    builder
-        .call(Call { adapt: Some(model::as_content()), ..builder.card().call(callee, arguments, outputs) });
+    builder.call(model::giving_content(builder.card().call(callee, arguments, outputs)));
 }
 
 fn function(builder: &mut Builder, state: &mut State, outputs: VarId) {

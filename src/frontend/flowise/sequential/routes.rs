@@ -7,9 +7,9 @@ use super::graph::{Graph, Link, has_tab};
 use super::prompt;
 use super::state::State;
 use super::table::{self, Gap, Row};
-use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
+use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::flowise::builder::{Builder, opaque};
-use crate::frontend::flowise::canvas::{Wire, suggest};
+use crate::frontend::flowise::canvas::{MOST_SEARCHED, Wire, suggest};
 use crate::frontend::jinja;
 use crate::frontend::tree::Node;
 use crate::ir::{Action, Case, Exit, Expr, ExprKind, NodeId, Op, Purpose, Value};
@@ -139,7 +139,9 @@ fn from_table(
         let message = format!("route `{label}` is never taken: no row of the table names it");
         let finding = Finding::new(Rule::UnreachableRoute, wire.span(), message)
             .help("add a row for it, or delete the edge");
-        is_clear.then(|| builder.report(finding));
+        if is_clear {
+            builder.report(finding);
+        }
         cases.push(Case { name: (*label).into(), ..Case::internal(opaque(Expr::constant(false))) });
     }
     cases
@@ -184,7 +186,7 @@ fn can_be_zero(builder: &Builder, graph: &Graph, state: &State, row: &Row) -> bo
     };
     let writers: FxHashSet<_> = key.writers.iter().map(|&(card, _)| card).collect();
     let (mut stack, mut seen) = (vec![builder.current], FxHashSet::default());
-    while let Some(card) = stack.pop().filter(|_| seen.len() < 500) {
+    while let Some(card) = stack.pop().filter(|_| seen.len() < MOST_SEARCHED) {
         stack.extend(graph.before[card].iter().filter(|&card| !writers.contains(card) && seen.insert(*card)));
     }
     builder.workflow.variable(key.variable).initial == Value::Int(0)
@@ -203,9 +205,7 @@ fn no_edge(builder: &mut Builder, routes: &Routes, within: Node, name: &str, spa
     builder.report(match words::closest(name, routes.keys().copied()) {
         Some(meant) => {
             let is_plain = !meant.contains(['"', '\'', '\\', '`']);
-            let fix =
-                Fix::of_edits(format!("write `{meant}`"), [within.splice(span, meant).filter(|_| is_plain)]);
-            finding.help(format!("did you mean `{meant}`?")).fix(fix)
+            finding.did_you_mean(meant, within.splice(span, meant).filter(|_| is_plain))
         }
         None => finding.help(format!("connect the output `{name}`, to an End node if nothing is left to do")),
     });

@@ -5,11 +5,12 @@ use rustc_hash::{FxBuildHasher, FxHashMap};
 
 use super::graph::{Graph, has_tab};
 use super::state_code::{self, Channel, Reducer};
-use crate::diagnostic::{Finding, Fix, Rule, words};
-use crate::frontend::flowise::builder::{Builder, input, opaque};
+use crate::diagnostic::{Finding, Rule, words};
+use crate::frontend::flowise::builder::{Builder, opaque};
 use crate::frontend::flowise::canvas::Card;
 use crate::frontend::flowise::code::{STATE, Scope, Script};
 use crate::frontend::flowise::{model, path};
+use crate::frontend::request::message;
 use crate::frontend::tree::Node;
 use crate::ir::{Expr, Input, Op, Type, Value, VarId, Variable};
 use crate::source::Span;
@@ -47,15 +48,13 @@ impl State {
         let messages =
             Variable { is_declared: true, initial: Value::list([]), ..Variable::new("messages", span) };
         let messages = builder.workflow.add_variable(messages);
-        let vars =
-            input("vars", Type::Record(Vec::new()), Value::Record(Default::default()), Span::default());
         let mut state = Self {
             keys: IndexMap::default(),
             is_open: false,
             messages,
             reply: builder.workflow.add_temporary("reply"),
             schemas: Vec::new(),
-            vars: builder.workflow.add_variable(vars),
+            vars: builder.record_input("vars"),
             contents: FxHashMap::default(),
         };
         if let Some(card) = canvas.of_kind("seqState").next() {
@@ -132,10 +131,9 @@ impl State {
                 for row in rows.items() {
                     let field = row.at("value").text().strip_prefix("$flow.output.");
                     let ty = field.map_or(&Type::Any, |field| path::type_at(&schema, field));
-                    self.keys
-                        .get_mut(row.at("key").text())
-                        .into_iter()
-                        .for_each(|key| key.writers.push((position, ty.clone())));
+                    if let Some(key) = self.keys.get_mut(row.at("key").text()) {
+                        key.writers.push((position, ty.clone()));
+                    }
                 }
             });
         }
@@ -158,7 +156,7 @@ impl State {
         builder.set(self.reply, own.into());
         builder.set(
             self.messages,
-            Expr::op(Op::Add, [self.messages.into(), Expr::list([model::message(role, own.into())])]),
+            Expr::op(Op::Add, [self.messages.into(), Expr::list([message(role, own.into())])]),
         );
     }
 
@@ -191,10 +189,7 @@ impl State {
     pub fn undeclared(&self, rule: Rule, then: &str, within: Node, key: &str, span: Span) -> Finding {
         let finding = Finding::new(rule, span, format!("`{key}` {then}: the state has no such key"));
         match words::closest(key, self.keys.keys().map(String::as_str)) {
-            Some(meant) => {
-                let fix = Fix::of_edits(format!("write `{meant}`"), [within.splice(span, meant)]);
-                finding.help(format!("did you mean `{meant}`?")).fix(fix)
-            }
+            Some(meant) => finding.did_you_mean(meant, within.splice(span, meant)),
             None => finding.help(format!("declare `{key}` in a State node")),
         }
     }

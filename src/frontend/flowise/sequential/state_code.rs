@@ -41,7 +41,9 @@ pub fn channels(builder: &mut Builder, code: Node) -> Option<Vec<Channel>> {
     const RETURN: &str = "return ";
     let returned = Snippet::with_jumps(format!("{RETURN}{text}"), 0, vec![(RETURN.len() as u32, 0)]);
     let program = javascript::read(&snippet.place(returned), CodeForm::Body, &[]);
-    program.fault.into_iter().for_each(|fault| builder.report(fault));
+    if let Some(fault) = program.fault {
+        builder.report(fault);
+    }
     let allocator = Allocator::default();
     let parsed = program
         .is_read

@@ -6,7 +6,7 @@ use super::graph::{Graph, Role, folded, name_input, predecessors};
 use super::state::State;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::flowise::builder::Builder;
-use crate::frontend::flowise::canvas::{Canvas, Card, suggest};
+use crate::frontend::flowise::canvas::{Canvas, Card, MOST_SEARCHED, suggest};
 use crate::source::Span;
 
 fn refused(card: &Card, rule: Rule, span: Span, why: impl std::fmt::Display) -> Finding {
@@ -131,7 +131,8 @@ fn no_target(canvas: &Canvas, graph: &Graph, card: &Card) -> Option<Finding> {
         written.inner_span(),
         format!("no node is named `{}`", written.text()),
     );
-    let workers = (0..canvas.cards.len().min(500)).filter(|&card| graph.roles[card] == Some(Role::Worker));
+    let workers =
+        (0..canvas.cards.len().min(MOST_SEARCHED)).filter(|&card| graph.roles[card] == Some(Role::Worker));
     let names = workers.map(|card| name_input(&canvas.cards[card]).text());
     let by_id = canvas
         .find(written.text())

@@ -1,0 +1,52 @@
+//! The parts of a request to a model or server, which Dify and Flowise put together alike.
+
+use crate::ir::{Expr, Op};
+
+/// Joins expressions that each give text.
+pub fn joined(texts: impl IntoIterator<Item = Expr>) -> Expr {
+    let mut texts: Vec<_> = texts.into_iter().collect();
+    match texts.len() {
+        0 => Expr::constant(""),
+        1 => texts.remove(0),
+        _ => Expr::op(Op::Text, texts),
+    }
+}
+
+pub fn message(role: &str, content: Expr) -> Expr {
+    Expr::record([("role", Expr::constant(role)), ("content", content)])
+}
+
+/// Names and values as a query or a form's body, each text put through `encode`.
+pub fn form(encode: impl Into<Op>, pairs: impl IntoIterator<Item = [Expr; 2]>) -> Expr {
+    let encode = encode.into();
+    let pairs = pairs.into_iter().map(|pair| {
+        let [name, value] = pair.map(|text| Expr::op(encode.clone(), [text]));
+        joined([name, Expr::constant("="), value])
+    });
+    Expr::op(Op::Join, [Expr::list(pairs), Expr::constant("&")])
+}
+
+/// Adds a [`form`] to an address, which may have a query already.
+pub fn with_query(address: Expr, encode: impl Into<Op>, pairs: Vec<[Expr; 2]>) -> Expr {
+    if pairs.is_empty() {
+        return address;
+    }
+    let has_query = Expr::op(Op::In, [Expr::constant("?"), address.clone()]);
+    joined([address, Expr::choose(has_query, Expr::constant("&"), Expr::constant("?")), form(encode, pairs)])
+}
+
+/// Follows the text of a JSON template, to tell whether a value is put in between quotes.
+#[derive(Default)]
+pub struct Quotes {
+    pub are_open: bool,
+    is_escaped: bool,
+}
+
+impl Quotes {
+    pub fn pass(&mut self, text: &str) {
+        for byte in text.bytes() {
+            self.are_open ^= byte == b'"' && !self.is_escaped;
+            self.is_escaped = byte == b'\\' && !self.is_escaped;
+        }
+    }
+}
