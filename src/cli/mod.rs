@@ -15,10 +15,11 @@ mod run;
 mod tools;
 mod worker;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, Parser};
-use miette::{IntoDiagnostic, Result, WrapErr};
+use miette::{IntoDiagnostic, Result};
 
 use crate::check::STACK_BYTES;
 use crate::runtime::sandbox;
@@ -36,7 +37,7 @@ Examples:
 
 /// Check, cost, compile and run agent workflows: ELITEA, Dify, Flowise and .wf
 #[derive(Debug, Parser)]
-#[command(name = "wfc", version, after_help = EXAMPLES, max_term_width = 110)]
+#[command(name = "wfc", version, after_help = EXAMPLES, max_term_width = 110, defer = true)]
 enum Command {
     Check(Box<check::Arguments>),
     Cost(cost::Arguments),
@@ -57,11 +58,9 @@ enum Command {
 
 pub fn main() -> ExitCode {
     let command = Command::parse();
-    let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn(|| command.run());
-    // A panic has printed its own message.
-    let outcome = thread.into_diagnostic().wrap_err("cannot start a thread").and_then(|thread| {
-        thread.join().unwrap_or_else(|_| Err(miette::miette!("wfc crashed; this is a fault in wfc")))
-    });
+    // A larger stack for this thread costs less than a new thread. A panic has printed its own message.
+    let outcome = catch_unwind(AssertUnwindSafe(|| stacker::grow(STACK_BYTES, || command.run())))
+        .unwrap_or_else(|_| Err(miette::miette!("wfc crashed; this is a fault in wfc")));
     outcome.unwrap_or_else(|failure| {
         output::tell_failure(&failure);
         ExitCode::from(if failure.is::<load::Refusal>() { FINDINGS } else { FAILURE })

@@ -34,15 +34,7 @@ pub fn is_small(value: &Value) -> bool {
 
 /// What a run would compute, unless that is large.
 pub fn apply_exactly(op: &Op, operands: &[Value]) -> Option<Evaluated> {
-    let is_large = |value: &Value| value.as_int().is_some_and(|number| number.unsigned_abs() > SMALL as u64);
-    let may_grow = match op {
-        Op::Range => true,
-        Op::Mul => operands.iter().any(|value| value.as_number().is_none()),
-        // A template that is rendered whole may run for long.
-        Op::Jinja(JinjaOp::Render(_)) => return None,
-        _ => false,
-    };
-    if may_grow && operands.iter().any(is_large) {
+    if op.may_outgrow(operands, SMALL as u64) {
         return None;
     }
     Some(op.apply(operands)).filter(|result| result.as_ref().ok().is_none_or(is_small))

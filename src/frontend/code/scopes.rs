@@ -23,7 +23,8 @@ enum Binding {
     Declared,
     Outer,
     Global,
-    Resolved(Mention),
+    /// It means a variable of a scope further out.
+    Resolved,
 }
 
 pub struct Builder<'a> {
@@ -31,22 +32,34 @@ pub struct Builder<'a> {
     pub is_reflective: bool,
     functions: Vec<Function<'a>>,
     mentions: Vec<(Variable<'a>, Binding)>,
-    scopes: Vec<(Scope, FxHashMap<&'a str, Mention>)>,
+    scopes: Vec<Open<'a>>,
+    /// Each resolved mention with the one that it means, inner scopes first.
+    resolved: Vec<(Mention, Mention)>,
+}
+
+/// A scope that has not ended.
+struct Open<'a> {
+    scope: Scope,
+    /// The function that it is, or is in.
+    owner: Option<FunctionId>,
+    names: FxHashMap<&'a str, Mention>,
 }
 
 impl<'a> Builder<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        let scopes = vec![(Scope::Block, FxHashMap::default())];
-        Self { arena, is_reflective: false, functions: Vec::new(), mentions: Vec::new(), scopes }
+        let scopes = vec![Open { scope: Scope::Block, owner: None, names: FxHashMap::default() }];
+        let (functions, mentions, resolved) = Default::default();
+        Self { arena, is_reflective: false, functions, mentions, scopes, resolved }
     }
 
     pub fn enter(&mut self, scope: Scope) {
-        self.scopes.push((scope, FxHashMap::default()));
+        let owner = if let Scope::Function(function) = scope { Some(function) } else { self.function() };
+        self.scopes.push(Open { scope, owner, names: FxHashMap::default() });
     }
 
     pub fn exit(&mut self) {
-        let Some((_, names)) = self.scopes.pop() else { return };
-        let outer = self.scopes.iter().rposition(|(scope, _)| *scope != Scope::Class).unwrap_or(0);
+        let Some(Open { names, .. }) = self.scopes.pop() else { return };
+        let outer = self.scopes.iter().rposition(|open| open.scope != Scope::Class).unwrap_or(0);
         for (name, inner) in names {
             let depth = match self.mentions[inner.0].1 {
                 Binding::Declared => continue,
@@ -58,20 +71,14 @@ impl<'a> Builder<'a> {
             let variable = &mut self.mentions[meant.0].0;
             variable.writes += writes;
             variable.is_shared |= is_shared || owner != variable.owner;
-            self.mentions[inner.0].1 = Binding::Resolved(meant);
+            self.mentions[inner.0].1 = Binding::Resolved;
+            self.resolved.push((inner, meant));
         }
     }
 
     /// The function being translated.
     pub fn function(&self) -> Option<FunctionId> {
-        self.owner(self.scopes.len() - 1)
-    }
-
-    fn owner(&self, depth: usize) -> Option<FunctionId> {
-        self.scopes[..=depth].iter().rev().find_map(|(scope, _)| match scope {
-            Scope::Function(function) => Some(*function),
-            _ => None,
-        })
+        self.scopes.last()?.owner
     }
 
     /// Enters a function, which [`Self::exit_function`] then fills in.
@@ -98,17 +105,17 @@ impl<'a> Builder<'a> {
     }
 
     fn mention_in(&mut self, depth: usize, name: &'a str) -> Mention {
-        if let Some(known) = self.scopes[depth].1.get(name) {
+        if let Some(known) = self.scopes[depth].names.get(name) {
             return *known;
         }
         let mention = self.fresh(name, depth, Binding::Free);
-        self.scopes[depth].1.insert(name, mention);
+        self.scopes[depth].names.insert(name, mention);
         mention
     }
 
     fn fresh(&mut self, name: &'a str, depth: usize, binding: Binding) -> Mention {
         self.mentions.push((
-            Variable { name, owner: self.owner(depth), is_global: depth == 0, ..Variable::default() },
+            Variable { name, owner: self.scopes[depth].owner, is_global: depth == 0, ..Variable::default() },
             binding,
         ));
         Mention(self.mentions.len() - 1)
@@ -127,7 +134,7 @@ impl<'a> Builder<'a> {
 
     /// Declares a name in the innermost scope, or with `skips_blocks` in the function or class around it.
     pub fn declare(&mut self, name: &'a str, skips_blocks: bool) -> Mention {
-        let depth = self.scopes.iter().rposition(|(scope, _)| !skips_blocks || *scope != Scope::Block);
+        let depth = self.scopes.iter().rposition(|open| !skips_blocks || open.scope != Scope::Block);
         let mention = self.mention_in(depth.unwrap_or(0), name);
         let binding = &mut self.mentions[mention.0].1;
         if *binding == Binding::Free {
@@ -159,17 +166,13 @@ impl<'a> Builder<'a> {
         }
         let (mut variables, mut slots) = (Vec::new(), vec![Slot(0); self.mentions.len()]);
         for (index, (variable, binding)) in self.mentions.iter().enumerate() {
-            if !matches!(binding, Binding::Resolved(_)) {
+            if *binding != Binding::Resolved {
                 slots[index] = Slot(variables.len());
                 variables.push(variable.clone());
             }
         }
-        for index in 0..slots.len() {
-            let mut last = index;
-            while let Binding::Resolved(outer) = self.mentions[last].1 {
-                last = outer.0;
-            }
-            slots[index] = slots[last];
+        for (inner, meant) in self.resolved.iter().rev() {
+            slots[inner.0] = slots[meant.0];
         }
         Tree {
             body: self.block(body),
