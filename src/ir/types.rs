@@ -88,19 +88,35 @@ impl Type {
         })
     }
 
+    /// Whether the value is of this type as it stands.
+    pub fn holds(&self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Optional(inner), _) => *value == Value::Null || inner.holds(value),
+            (Self::Choice(choices), Value::Str(text)) => choices.contains(text),
+            (Self::List(item), Value::List(items)) => {
+                item.is_any() || items.iter().all(|each| item.holds(each))
+            }
+            (Self::Record(fields), Value::Record(given)) => {
+                fields.iter().all(|(name, field)| given.get(name).is_some_and(|value| field.holds(value)))
+            }
+            _ => self.kinds().meets(value.kind()),
+        }
+    }
+
     /// The value as one of this type: `3.0` is the integer 3, and an optional field left out is null.
     pub fn conform(&self, value: &Value) -> Result<Value, Mismatch> {
         let wrong = |problem| Mismatch { path: String::new(), problem };
         match (self, value) {
-            (Self::Optional(_), Value::Null | Value::Unset) => Ok(Value::Null),
+            _ if self.holds(value) => Ok(value.clone()),
+            (Self::Optional(_), Value::Unset) => Ok(Value::Null),
             (Self::Optional(inner), _) => inner.conform(value),
             (Self::Int, Value::Float(number)) if number.fract() == 0.0 && number.abs() < 9e15 => {
                 Ok(Value::Int(*number as i64))
             }
-            (Self::Choice(choices), Value::Str(text)) if !choices.contains(text) => {
+            (Self::Choice(choices), Value::Str(_)) => {
                 Err(wrong(format!("is {}, which is not {}", brief(value), words::names(choices, "or"))))
             }
-            (Self::List(item), Value::List(items)) if !item.is_any() => {
+            (Self::List(item), Value::List(items)) => {
                 let conform =
                     |(index, each)| item.conform(each).map_err(|wrong| wrong.under(format!("[{index}]")));
                 Ok(items.iter().enumerate().map(conform).collect::<Result<Vec<_>, _>>()?.into())
@@ -113,7 +129,6 @@ impl Type {
                 }
                 Ok(record.into())
             }
-            _ if self.kinds().meets(value.kind()) => Ok(value.clone()),
             (_, Value::Unset) => Err(wrong("is missing".into())),
             _ => Err(wrong(format!("is {}, which is not of type `{self}`", brief(value)))),
         }

@@ -4,7 +4,8 @@ use std::borrow::Cow;
 
 use serde::{Deserialize, Serialize};
 
-use super::format::{Machine, StateId};
+use super::definition::StateId;
+use super::loaded::Machine;
 use crate::ir::value::exact;
 use crate::ir::{Call, Callee, Listing, Record, SiteId, Tool, Value};
 

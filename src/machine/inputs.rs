@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashSet;
 
-use super::format::Machine;
+use super::loaded::Machine;
 use crate::diagnostic::words;
 use crate::ir::{Kinds, Record, Value, Variable};
 

@@ -1,9 +1,10 @@
 //! For-each: starts items up to the cap, and gathers what they yield in the order of the list.
 
 use super::effect::{Effect, Failure};
-use super::format::Machine;
+use super::loaded::Machine;
 use super::run::Turn;
 use super::scope::{Batch, BatchId, Owner, ScopeId, Token};
+use super::variables::Variables;
 use crate::ir::value::Extent;
 use crate::ir::{Action, ForEach, OnError, Value};
 
@@ -29,9 +30,11 @@ impl Turn<'_> {
         let place = self.suspend(token)?;
         self.effects.push(Effect::ItemsStarted { site: self.machine.state(token.state).site, count });
         let results = Vec::with_capacity(count);
-        let batch =
-            self.run.batches.insert(|_| Batch { token, place, list, results, running: 0, failure: None });
-        self.advance(batch);
+        let scope = &self.run.scopes[token.scope];
+        let is_alone = scope.home == token.scope && scope.waiting == 1 && scope.queue.is_empty();
+        let batch = Batch { token, place, list, results, running: 0, is_alone, failure: None };
+        let batch = self.run.batches.insert(|_| batch);
+        self.advance(batch, None);
         Ok(())
     }
 
@@ -44,8 +47,9 @@ impl Turn<'_> {
                 self.run.evaluator(scope).eval(&each.yields).map_err(|message| self.failure(token, message))
             }
         };
-        self.run.scopes.remove(scope);
+        let variables = self.run.scopes.remove(scope).variables;
         let batch = &mut self.run.batches[id];
+        let spare = batch.is_alone.then_some(variables);
         batch.running -= 1;
         let failure = yielded.as_ref().err().cloned();
         let site = self.machine.state(token.state).site;
@@ -61,11 +65,11 @@ impl Turn<'_> {
             }
             (Err(_), OnError::Skip | OnError::Stop) => {}
         }
-        self.advance(id);
+        self.advance(id, spare);
     }
 
-    /// Starts as many items as may run, or ends the batch.
-    fn advance(&mut self, id: BatchId) {
+    /// Starts as many items as may run, or ends the batch. `spare` are the variables of one that has ended.
+    fn advance(&mut self, id: BatchId, mut spare: Option<Variables>) {
         let Batch { token, place, .. } = self.run.batches[id];
         let each = for_each(self.machine, token);
         let at_once = if each.shares_state { 1 } else { each.parallel.max(1) };
@@ -77,7 +81,11 @@ impl Turn<'_> {
             let Some(item) = items(batch).get(index).filter(|_| may_start).cloned() else { break };
             batch.results.push(Value::Unset);
             batch.running += 1;
-            let copy = (!each.shares_state).then(|| self.run.scopes[home].variables.clone());
+            let outer = &self.run.scopes[home].variables;
+            let copy = (!each.shares_state).then(|| match spare.take() {
+                Some(used) => used.reset_to(outer),
+                None => outer.to_vec().into(),
+            });
             let scope = self.open(Owner::Item { batch: id, index }, token, place.then(index as u32, 0), copy);
             *self.run.variable(scope, each.item) = item;
             *self.run.variable(scope, each.index) = index.into();

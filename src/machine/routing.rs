@@ -2,11 +2,13 @@
 
 use smallvec::SmallVec;
 
+use super::definition::{StateId, Transition};
 use super::effect::{CallId, Ending, Failure};
-use super::format::{Machine, StateId, Transition};
+use super::loaded::Machine;
 use super::run::Turn;
 use super::scope::{Owner, ROOT, Scope, ScopeId, Token};
-use crate::ir::{Exit, Join, Value};
+use super::variables::Variables;
+use crate::ir::{Exit, Join};
 
 /// No front end nests this deep, but the bodies of a damaged machine may hold each other.
 const MAX_DEPTH: u32 = 1_000;
@@ -101,7 +103,7 @@ impl Turn<'_> {
         owner: Owner,
         container: Token,
         place: CallId,
-        variables: Option<Vec<Value>>,
+        variables: Option<Variables>,
     ) -> ScopeId {
         let &Scope { home, account, depth, .. } = &self.run.scopes[container.scope];
         let counts_alone = self.machine.habits.steps_count_per_item && matches!(owner, Owner::Item { .. });

@@ -6,12 +6,11 @@ use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
 use super::effect::{CallId, Effect, Ending, Event, Failure};
-use super::format::Machine;
 use super::inputs;
+use super::loaded::Machine;
 use super::scope::{Batch, Owner, Pending, ROOT, Scope, ScopeId, Token};
 use super::slab::Slab;
-use crate::ir::op::add_in_place;
-use crate::ir::{Action, Case, Evaluator, Exit, Expr, ExprKind, Op, Record, Statement, Value, VarId};
+use crate::ir::{Action, Case, Evaluator, Exit, Record, Value, VarId};
 
 /// How many states start before the driver gets a turn, to show progress or heed Ctrl-C.
 const STATES_A_TURN: u32 = 16_384;
@@ -41,7 +40,7 @@ impl Run {
         let variables = inputs::initial_values(machine, inputs)?;
         let mut scopes = Slab::new();
         scopes.insert(|_| Scope {
-            variables,
+            variables: variables.into(),
             queue: [machine.entry].into(),
             is_awake: true,
             ..Scope::default()
@@ -111,7 +110,7 @@ impl Run {
 
     pub(super) fn variable(&mut self, scope: ScopeId, variable: VarId) -> &mut Value {
         let home = self.scopes[scope].home;
-        &mut self.scopes[home].variables[variable.index()]
+        self.scopes[home].variables.get_mut(variable)
     }
 }
 
@@ -222,38 +221,6 @@ impl Turn<'_> {
             }
         }
         Ok(Exit::Next)
-    }
-
-    fn assign(&mut self, scope: ScopeId, statement: &Statement) -> Result<(), String> {
-        match statement {
-            Statement::Set(target, value) => match self.addition(scope, *target, value)? {
-                Some(more) => add_in_place(self.run.variable(scope, *target), &more)?,
-                None => *self.run.variable(scope, *target) = self.run.evaluator(scope).eval(value)?,
-            },
-            Statement::Spread(record) => {
-                let record = self.run.evaluator(scope).eval(record)?;
-                for (name, value) in record.as_record().into_iter().flatten() {
-                    if let Some(target) = self.machine.declared(name) {
-                        *self.run.variable(scope, target) = value.clone();
-                    }
-                }
-            }
-        }
-        Ok(())
-    }
-
-    /// What `value` adds to `target`, if that is all it does.
-    fn addition(&self, scope: ScopeId, target: VarId, value: &Expr) -> Result<Option<Value>, String> {
-        let ExprKind::Op(op @ (Op::Add | Op::Text), operands) = &value.kind else { return Ok(None) };
-        let mut evaluator = self.run.evaluator(scope);
-        match (op, &operands[..]) {
-            (_, [first, ..]) if !matches!(first.kind, ExprKind::Var(read) if read == target) => Ok(None),
-            (Op::Add, [_, more]) => evaluator.eval(more).map(Some),
-            (Op::Text, [first, more @ ..]) if evaluator.eval(first)?.as_str().is_some() => op
-                .apply(&more.iter().map(|part| evaluator.eval(part)).collect::<Result<Vec<_>, _>>()?)
-                .map(Some),
-            _ => Ok(None),
-        }
     }
 
     fn close(&mut self, id: ScopeId) {

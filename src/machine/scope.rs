@@ -5,9 +5,10 @@ use std::collections::VecDeque;
 use rustc_hash::{FxHashMap, FxHashSet};
 use serde::{Deserialize, Serialize};
 
+use super::definition::StateId;
 use super::effect::{CallId, Failure, Request};
 use super::exchange::Exchange;
-use super::format::StateId;
+use super::variables::Variables;
 use crate::ir::Value;
 use crate::ir::value::exact;
 
@@ -24,8 +25,7 @@ pub(super) struct Scope {
     pub place: CallId,
     /// The scope that holds the variables which this one works on; often itself.
     pub home: ScopeId,
-    #[serde(with = "exact::each")]
-    pub variables: Vec<Value>,
+    pub variables: Variables,
     /// The scope whose `steps` this one's count against.
     pub account: ScopeId,
     pub steps: u64,
@@ -81,6 +81,9 @@ pub(super) struct Batch {
     #[serde(with = "exact::each")]
     pub results: Vec<Value>,
     pub running: u32,
+    /// Whether nothing else can change the variables around it, so that an item's copy serves the next.
+    #[serde(skip)]
+    pub is_alone: bool,
     /// The failure of the first item by index, so that the order of completion cannot show.
     pub failure: Option<(usize, Failure)>,
 }

@@ -1,6 +1,6 @@
 //! Refuses a damaged machine, so that the step function can trust every index in one.
 
-use super::format::{Definition, FORMAT, State, VERSION};
+use super::definition::{Definition, FORMAT, State, VERSION};
 use crate::ir::{Action, Exit, Expr, MAX_EXPR_DEPTH, VarId};
 
 /// An expression takes up to four levels of JSON, and a front end may wrap one that is at its limit.

@@ -1,13 +1,17 @@
 //! Between text and other values, as in Python.
 
-use crate::ir::value::text_fits;
+use crate::ir::value::{MAX_TEXT_BYTES, text_fits};
 use crate::ir::{Evaluated, List, Value};
 
+const BYTES_OF_A_NUMBER: usize = 8;
+
 pub(super) fn join(values: &[Value], separator: &str) -> Evaluated {
-    let mut text = String::new();
+    let guess = |value: &Value| value.as_str().map_or(BYTES_OF_A_NUMBER, str::len) + separator.len();
+    let length = values.iter().map(guess).fold(0, usize::saturating_add);
+    let mut text = String::with_capacity(length.min(MAX_TEXT_BYTES));
     for (index, value) in values.iter().enumerate() {
         text += if index == 0 { "" } else { separator };
-        text += &value.python_text();
+        value.write_python_text(&mut text);
         text_fits(text.len())?;
     }
     Ok(text.into())

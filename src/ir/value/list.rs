@@ -62,6 +62,30 @@ impl List {
         (self.end, *extent) = (values.len() as u32, grown);
         Ok(())
     }
+
+    /// As [`Self::extend`], but in place too where some of `others` are all that else holds the items.
+    /// Each of those stays the same window on them.
+    pub fn extend_beside(&mut self, more: &[Value], others: &mut [Value]) -> Result<(), String> {
+        if Arc::strong_count(&self.items) == 1 || self.len() < others.len() {
+            return self.extend(more);
+        }
+        let mut holders = Vec::new();
+        for other in others {
+            match other {
+                Value::List(list) if Arc::ptr_eq(&list.items, &self.items) && list.end <= self.end => {
+                    holders.push(list)
+                }
+                _ => {}
+            }
+        }
+        if holders.len() + 1 < Arc::strong_count(&self.items) {
+            return self.extend(more);
+        }
+        holders.iter_mut().for_each(|holder| holder.items = Arc::default());
+        let extended = self.extend(more);
+        holders.iter_mut().for_each(|holder| holder.items = self.items.clone());
+        extended
+    }
 }
 
 impl From<Items> for List {
@@ -87,5 +111,24 @@ impl Deref for List {
 impl PartialEq for List {
     fn eq(&self, other: &Self) -> bool {
         self[..] == other[..]
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn other_holders_keep_their_items_and_cause_no_copy() {
+        let mut list = List::from(vec![1.into(), 2.into(), 3.into()]);
+        let mut others = [Value::List(list.clone()), Value::List(list.part(1..3))];
+        let items = Arc::as_ptr(&list.items);
+        list.extend_beside(&[4.into()], &mut others).unwrap();
+        assert_eq!(Arc::as_ptr(&list.items), items);
+
+        let Value::List(mut shorter) = std::mem::replace(&mut others[0], Value::List(list)) else { panic!() };
+        shorter.extend_beside(&[5.into()], &mut others).unwrap();
+        assert_eq!(Value::from(others.to_vec()).to_json(), "[[1,2,3,4],[2,3]]");
+        assert_eq!(Value::List(shorter).to_json(), "[1,2,3,5]");
     }
 }

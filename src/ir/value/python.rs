@@ -15,6 +15,14 @@ impl Value {
         }
     }
 
+    /// Appends [`Self::python_text`].
+    pub fn write_python_text(&self, out: &mut String) {
+        match self {
+            Self::Unset | Self::Str(_) => *out += &self.python_text(),
+            other => Style::Repr.value(other, out),
+        }
+    }
+
     pub fn python_repr(&self) -> String {
         self.written(Style::Repr)
     }

@@ -10,7 +10,7 @@ mod python;
 mod server;
 
 use std::path::PathBuf;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use tokio::sync::Semaphore;
@@ -68,12 +68,12 @@ pub struct Sandbox {
 #[derive(Debug)]
 struct Pool {
     idle: Mutex<Vec<Child>>,
-    places: Semaphore,
+    places: LazyLock<Semaphore>,
 }
 
 impl Pool {
-    fn new(size: usize) -> Self {
-        Self { idle: Mutex::default(), places: Semaphore::new(size) }
+    fn new(places: fn() -> Semaphore) -> Self {
+        Self { idle: Mutex::default(), places: LazyLock::new(places) }
     }
 
     fn idle(&self) -> MutexGuard<'_, Vec<Child>> {
@@ -83,8 +83,9 @@ impl Pool {
 
 impl Sandbox {
     pub fn new(options: Options) -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self { options, time_limit: None, embedded: Pool::new(cores), real: Pool::new(REAL_PROCESSES) }
+        let embedded =
+            Pool::new(|| Semaphore::new(std::thread::available_parallelism().map_or(1, usize::from)));
+        Self { options, time_limit: None, embedded, real: Pool::new(|| Semaphore::new(REAL_PROCESSES)) }
     }
 
     pub fn with_time_limit(self, limit: Duration) -> Self {

@@ -1,29 +1,12 @@
 //! Syntax errors, in the user's words.
 
-use super::{Builder, habits};
-use crate::diagnostic::{Finding, Fix, Rule};
+use super::{Builder, first_token, habits, syntax};
+use crate::diagnostic::{Finding, Fix};
 use crate::frontend::wf::ast::Name;
 use crate::source::Span;
 
 /// More errors than this in one file mean that it is no `.wf`.
 const MOST_ERRORS: usize = 200;
-
-pub fn syntax(span: Span, message: impl Into<String>) -> Finding {
-    Finding::new(Rule::Syntax, span, message)
-}
-
-/// The token that `text` starts with, as a reader sees it.
-pub(super) fn first_token(text: &str) -> &str {
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
-    let is_operator = |character: char| "+-*/%<>=!&|?".contains(character);
-    let same_kind = match text.chars().next() {
-        Some(first) if is_word(first) => is_word,
-        Some(first) if is_operator(first) => is_operator,
-        first => return &text[..first.map_or(0, char::len_utf8)],
-    };
-    let length = text.chars().take(40).take_while(|&each| same_kind(each)).map(char::len_utf8).sum();
-    &text[..length]
-}
 
 impl<'a> Builder<'a> {
     /// Reports a habit of another language whose meaning is plain, so that the tree stays whole.

@@ -1,7 +1,6 @@
 //! Habits from Python, JavaScript and Jinja, and the `.wf` way for each.
 
-use super::errors::first_token;
-use super::{Builder, Pair, Rule, span_of, syntax};
+use super::{Builder, Pair, Rule, first_token, span_of, syntax};
 use crate::diagnostic::{Finding, Fix};
 use crate::frontend::wf::ast::ExprKind;
 use crate::source::Span;

@@ -14,9 +14,8 @@ use pest::Parser;
 use pest::iterators::Pairs;
 
 use super::ast::{self, Bracketed, Key, Name};
-use crate::diagnostic::{Finding, Fix};
+use crate::diagnostic::{self, Finding, Fix};
 use crate::source::{Source, Span};
-pub use errors::syntax;
 pub use strings::quoted;
 
 #[derive(pest_derive::Parser)]
@@ -51,9 +50,26 @@ pub fn parse(source: &Source) -> (ast::File<'_>, Vec<Finding>) {
     (ast::File { comments, ..file }, builder.findings)
 }
 
+pub fn syntax(span: Span, message: impl Into<String>) -> Finding {
+    Finding::new(diagnostic::Rule::Syntax, span, message)
+}
+
 /// Whether `text` could be written where a name is wanted.
 pub fn is_word(text: &str) -> bool {
     Grammar::parse(Rule::word, text).is_ok_and(|word| word.as_str() == text)
+}
+
+/// The token that `text` starts with, as a reader sees it.
+fn first_token(text: &str) -> &str {
+    let is_word = |character: char| character.is_alphanumeric() || character == '_';
+    let is_operator = |character: char| "+-*/%<>=!&|?".contains(character);
+    let same_kind = match text.chars().next() {
+        Some(first) if is_word(first) => is_word,
+        Some(first) if is_operator(first) => is_operator,
+        first => return &text[..first.map_or(0, char::len_utf8)],
+    };
+    let length = text.chars().take(40).take_while(|&each| same_kind(each)).map(char::len_utf8).sum();
+    &text[..length]
 }
 
 /// The grammar's `reserved`.

@@ -1,7 +1,6 @@
 //! Blocks, and the statements that are not loops.
 
-use super::errors::first_token;
-use super::{Builder, Pair, Parts, Rule, is_closed, name_of, span_of, syntax};
+use super::{Builder, Pair, Parts, Rule, first_token, is_closed, name_of, span_of, syntax};
 use crate::diagnostic::Fix;
 use crate::frontend::wf::ast::{
     Arm, Block, Bracketed, Expr, ExprKind, Name, Operator, Right, Statement, StatementKind,

@@ -1,6 +1,6 @@
 //! Fields, items and slices.
 
-use super::{Resolver, Typed, Wanted, mismatch, names, syntax, types};
+use super::{Resolver, Typed, Wanted, mismatch, suggest, syntax, types};
 use crate::diagnostic::{Fix, words};
 use crate::frontend::wf::ast::{self, Name};
 use crate::ir::{Expr, Kinds, Op, Type, Value};
@@ -19,7 +19,7 @@ impl<'a> Resolver<'a> {
                     let message = format!("{} has no field `{}`", self.quote(written.span), name.text);
                     let finding =
                         mismatch(name.span, message, format!("it has {}", words::names(names(), "and")));
-                    return self.refuse(names::suggest(finding, name.text, names()));
+                    return self.refuse(suggest(finding, name.text, names()));
                 };
                 ty.clone()
             }

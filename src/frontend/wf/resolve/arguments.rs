@@ -4,7 +4,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::declarations::{Callable, Target};
 use super::scope::Role;
-use super::{Resolver, Typed, Wanted, names, syntax, types};
+use super::{Resolver, Typed, Wanted, suggest, syntax, types};
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::index::OfferKind;
 use crate::frontend::wf::ast::{self, ExprKind};
@@ -115,7 +115,7 @@ impl<'a> Resolver<'a> {
         let message = format!("{} gets no value, as the items have no field `{}`", wanted.place, field.text);
         let finding = Finding::new(Rule::UnmappedParameter, field.span, message)
             .help(format!("the items have {}", words::names(known(), "and")));
-        let finding = names::suggest(finding, field.text, known());
+        let finding = suggest(finding, field.text, known());
         Some(self.refuse(finding))
     }
 
@@ -136,12 +136,12 @@ impl<'a> Resolver<'a> {
                 Some(meant) => {
                     missing.retain(|each| *each != meant);
                     let message = format!("`{callee}` is called without `{meant}`, so it cannot run");
-                    names::suggest(Finding::new(Rule::UnmappedParameter, *span, message), name, [meant])
+                    suggest(Finding::new(Rule::UnmappedParameter, *span, message), name, [meant])
                 }
                 None => {
                     let message = format!("`{callee}` has no parameter `{name}`, so it is dropped");
                     let finding = Finding::new(Rule::UnknownParameter, *span, message).help("remove it");
-                    names::suggest(finding, name, parameters.iter().map(|parameter| parameter.name.as_str()))
+                    suggest(finding, name, parameters.iter().map(|parameter| parameter.name.as_str()))
                 }
             };
             self.findings.push(finding);

@@ -1,10 +1,9 @@
 //! `let`, `var` and assignment.
 
 use super::calls::Receiver;
-
 use super::scope::{Binding, Role};
 use super::templates::Escaping;
-use super::{Resolver, Typed, Wanted, mismatch, names, syntax, types};
+use super::{Resolver, Typed, Wanted, mismatch, suggest, syntax, types};
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::wf::ast::{Name, Operator, Right, TypeExpr};
 use crate::frontend::wf::program::Step;
@@ -189,7 +188,7 @@ impl<'a> Resolver<'a> {
             None
         } else if words::closest(name.text, scope.variables()).is_some() {
             let message = format!("`{}` is assigned but never declared", name.text);
-            Some(names::suggest(
+            Some(suggest(
                 Finding::new(Rule::UndefinedVariable, name.span, message),
                 name.text,
                 scope.variables(),

@@ -2,7 +2,7 @@
 
 use super::declarations::{BUILT_IN, Callable, Target};
 use super::types::{self, Fit};
-use super::{Resolver, Typed, functions, names, syntax};
+use super::{Resolver, Typed, functions, suggest, syntax};
 use crate::diagnostic::{Finding, Rule, words};
 use crate::frontend::wf::ast::{self, ExprKind};
 use crate::frontend::wf::program::Step;
@@ -168,7 +168,7 @@ impl<'a> Resolver<'a> {
         let help =
             format!("declare it with `tool {name}(…) -> …`, or give a catalog that has it with `--tools`");
         let declared = self.callables.keys().chain(&catalog).map(String::as_str);
-        names::suggest(
+        suggest(
             finding.help(help),
             name,
             BUILT_IN.into_iter().chain(functions::names().map(|name| name as &str)).chain(declared),

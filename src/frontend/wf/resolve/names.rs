@@ -1,19 +1,12 @@
 //! Declaring and reading names.
 
 use super::scope::{Binding, Role};
-use super::{Resolver, Typed, declarations, functions, syntax, types};
-use crate::diagnostic::{Finding, Fix, Rule, words};
+use super::{Resolver, Typed, declarations, functions, suggest, syntax, types};
+use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::index::SymbolKind;
 use crate::frontend::wf::ast::Name;
 use crate::ir::ExprKind;
 use crate::source::Span;
-
-/// Adds "did you mean" and its fix to a finding on `written`, if a known name is near.
-pub fn suggest<'k>(finding: Finding, written: &str, known: impl IntoIterator<Item = &'k str>) -> Finding {
-    let Some(near) = words::closest(written, known) else { return finding };
-    let fix = Fix::choosing(format!("write `{near}`"), finding.span, near);
-    finding.help(format!("did you mean `{near}`?")).fix(fix)
-}
 
 impl<'a> Resolver<'a> {
     pub(super) fn bind(&mut self, name: Name<'a>, role: Role, mut value: Typed) {

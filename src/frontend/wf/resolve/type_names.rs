@@ -3,7 +3,7 @@
 use rustc_hash::FxHashSet;
 
 use super::types::{self, MAX_TYPE_PARTS};
-use super::{Resolver, mismatch, names, syntax};
+use super::{Resolver, mismatch, suggest, syntax};
 use crate::diagnostic::{Finding, Fix, Rule};
 use crate::frontend::wf::ast::{Name, TypeExpr, TypeKind};
 use crate::ir::Type;
@@ -140,11 +140,7 @@ impl<'a> Resolver<'a> {
                     let known = BUILT_IN_TYPES.into_iter().chain(self.aliases.keys().copied());
                     let finding =
                         Finding::new(Rule::UndefinedVariable, span, format!("there is no type `{text}`"));
-                    return names::suggest(
-                        finding.help(format!("declare it with `type {text} = …`")),
-                        text,
-                        known,
-                    );
+                    return suggest(finding.help(format!("declare it with `type {text} = …`")), text, known);
                 }
             },
         };

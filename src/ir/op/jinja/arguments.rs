@@ -20,7 +20,7 @@ impl<'a> Arguments<'a> {
         Self::new(values, &[])
     }
 
-    pub fn named(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
+    pub fn named(self) -> impl Iterator<Item = (&'a str, &'a Value)> + Clone {
         self.keywords.iter().map(String::as_str).zip(self.keyword_values)
     }
 

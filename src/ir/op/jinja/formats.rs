@@ -1,8 +1,10 @@
 //! How long a formatted text may get. minijinja would allocate whatever a format asks for.
 
 use super::arguments::Arguments;
-use crate::ir::Value;
 use crate::ir::value::{Extent, text_fits};
+
+/// minijinja panics a little above this.
+const MAX_DECIMALS: u64 = 60_000;
 
 /// At least the sum of the widths and precisions of a format, in either style.
 pub fn widths(format: &str) -> u64 {
@@ -20,11 +22,14 @@ pub(super) fn fields_fit(format: &str, arguments: Arguments) -> Result<(), Strin
 }
 
 fn fits(specs: Vec<&str>, arguments: Arguments) -> Result<(), String> {
-    let places = specs.len();
-    text_fits(sum_of_numbers(specs.into_iter()).try_into().unwrap_or(usize::MAX))?;
+    let mut all = arguments.positional.iter().chain(arguments.named().map(|(_, value)| value));
+    let precisions = specs.iter().filter_map(|spec| Some(spec.rsplit_once('.')?.1));
+    if sum_of_numbers(precisions) > MAX_DECIMALS && all.clone().any(|value| value.as_str().is_none()) {
+        return Err(format!("a format asks for more than {MAX_DECIMALS} decimals"));
+    }
+    text_fits(sum_of_numbers(specs.iter().copied()).try_into().unwrap_or(usize::MAX))?;
     // One argument may fill every place.
-    let all = arguments.positional.iter().chain(arguments.named().map(|(_, value)| value));
-    all.map(|value: &Value| Extent::of(value).times(places)).try_for_each(Extent::fits)
+    all.try_for_each(|value| Extent::of(value).times(specs.len()).fits())
 }
 
 /// The `-8.2` of each `%(name)-8.2f`.
