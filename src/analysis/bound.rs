@@ -26,11 +26,12 @@ pub struct Count {
     pub divisor: i64,
 }
 
-/// Something that only a run knows, such as `len(files)`, at the largest that it gets.
+/// Something that only a run knows, such as `len(files)`: the largest that it gets or, where it is
+/// subtracted, the least.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Quantity {
     pub name: String,
-    /// The length of an input's default, unless that is empty.
+    /// What the inputs' defaults make it, unless they only stand in for something to be given.
     pub default: Option<i64>,
 }
 
@@ -43,9 +44,11 @@ impl Count {
         Some((sum.max(0) as u64).div_ceil(self.divisor as u64))
     }
 
-    /// Its one quantity, if it is that plus the offset.
-    fn plain(&self) -> Option<&str> {
-        if let ([(quantity, 1)], 1) = (&self.parts[..], self.divisor) { Some(&quantity.name) } else { None }
+    /// `(k, c)` if it is `max(0, c - k)` for a count `c` of one quantity alone.
+    fn lessened(&self) -> Option<(u64, Self)> {
+        let is_plain =
+            matches!(self.parts[..], [(_, 1..)]) && self.offset < 0 && self.offset % self.divisor == 0;
+        is_plain.then(|| ((self.offset / self.divisor).unsigned_abs(), Self { offset: 0, ..self.clone() }))
     }
 }
 
@@ -175,16 +178,20 @@ impl Bound {
         std::iter::once((&[][..], self.constant)).filter(|(_, times)| *times > 0).chain(products)
     }
 
-    fn combine(&self, other: &Self, both: fn(u64, u64) -> u64) -> Self {
+    fn combine(&self, other: &Self, both: impl Fn(u64, u64) -> u64 + Copy) -> Self {
         if self.is_unbounded || other.is_unbounded {
             return Self::UNBOUNDED;
         }
-        let mut result = Self { max: self.max.zip(other.max).map(|(a, b)| both(a, b)), ..self.clone() };
+        let max = self.max.zip(other.max).map(|(a, b)| both(a, b));
+        if self.products.is_empty() && other.products.is_empty() {
+            return Self { max, ..both(self.constant, other.constant).into() };
+        }
+        let mut result = Self { max, ..self.clone() };
         other.summands().for_each(|(factors, times)| result.merge(factors, times, both));
         result.shortened()
     }
 
-    fn merge(&mut self, factors: &[Arc<Count>], times: u64, both: fn(u64, u64) -> u64) {
+    fn merge(&mut self, factors: &[Arc<Count>], times: u64, both: impl Fn(u64, u64) -> u64) {
         match self.products.iter_mut().find(|(own, _)| own == factors) {
             _ if factors.is_empty() => self.constant = both(self.constant, times),
             Some((_, own)) => *own = both(*own, times),
@@ -246,13 +253,14 @@ impl fmt::Display for Bound {
         let mut summands = Vec::new();
         for (factors, times) in &products {
             // A loop that tests last runs `1 + max(0, n - 1)` times, which reads better as `max(1, n)`.
-            let least = factors[0].offset.min(0).unsigned_abs();
-            match (factors[0].plain(), constant.checked_sub(least.saturating_mul(*times))) {
-                (Some(name), Some(rest)) if factors.len() == 1 && least > 0 => {
-                    constant = rest;
-                    summands.push(product_text(*times, [format!("max({least}, {name})")].into_iter()));
-                }
-                _ => summands.push(product_text(*times, factors.iter().map(|count| count.to_string()))),
+            if let [only] = &factors[..]
+                && let Some((least, count)) = only.lessened()
+                && let Some(rest) = constant.checked_sub(least.saturating_mul(*times))
+            {
+                constant = rest;
+                summands.push(product_text(*times, [format!("max({least}, {count})")].into_iter()));
+            } else {
+                summands.push(product_text(*times, factors.iter().map(|count| count.to_string())));
             }
         }
         if constant > 0 || summands.is_empty() {
@@ -276,6 +284,7 @@ mod tests {
         let calls = files.times(&3.into()).plus(&2.into());
         assert_eq!((calls.to_string().as_str(), calls.max()), ("2 + 3 * len(files)", Some(602)));
         assert_eq!(count("n", -1, 1).plus(&1.into()).times(&4.into()).to_string(), "4 * max(1, n)");
+        assert_eq!(count("n", -10, 10).plus(&1.into()).to_string(), "max(1, ceil(n / 10))");
         assert_eq!(count("n", 1, 2).times(&files).to_string(), "len(files) * ceil((n + 1) / 2)");
         assert_eq!(Bound::UNBOUNDED.times(&0.into()).to_string(), "0");
     }

@@ -59,13 +59,7 @@ impl<'a> Guards<'a> {
                 && !writes_named
                 && matches!(node(point).action, Action::Assign(_) | Action::Call(_))
         };
-        let before = |&point: &PointId| {
-            if let [only] = flow.points[point].incoming[..] {
-                Some(flow.moves[only].from).filter(prepares)
-            } else {
-                None
-            }
-        };
+        let before = |&point: &PointId| flow.only_source(point).filter(prepares);
         let points: Vec<_> =
             std::iter::successors(Some(branch), before).take(1 + LONGEST_PREPARATION).collect();
         let (effects, mut own) = (Effects::new(workflow, &self.holes), PointTerms::default());

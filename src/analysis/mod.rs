@@ -108,7 +108,7 @@ impl Facts {
 
     fn add_decisions(&mut self, workflow: &Workflow, mut solved: Solved) {
         let flow = solved.flow;
-        let Judged { plan, judgements, is_taken } = loops::judge(&mut solved);
+        let Judged { plan, judgements, is_taken, kept_defaults } = loops::judge(&mut solved);
         let is_at_fault = |each: &Judgement| match each.verdict {
             Verdict::Endless => true,
             Verdict::Unguarded => each.doubt.as_ref().is_some_and(|doubt| doubt.miss.is_some()),
@@ -124,7 +124,7 @@ impl Facts {
         (self.dead_routes, self.skipped_loops, self.mismatches) =
             (dead, skipped_loops, mismatches::find(&solved));
         self.loops = loops::list(workflow, flow, &plan, judgements);
-        (self.plan, self.kept_defaults) = (plan, solved.kept_defaults());
+        (self.plan, self.kept_defaults) = (plan, [solved.kept_defaults(), kept_defaults].concat());
     }
 
     /// Claims nothing but that the loops are there.

@@ -13,25 +13,30 @@ use crate::ir::{Callee, Workflow};
 use crate::source::Source;
 
 pub fn json(source: &Source, analysed: &Analysed) -> String {
+    let Analysed { workflow, facts } = analysed;
     let bound = |bound: &Bound| json!({"max": bound.max(), "formula": bound.to_string()});
-    let with_cost = |cost: &Cost, rest: serde_json::Value| {
-        let mut all = json!({"model_calls": bound(&cost.model_calls), "tool_calls": bound(&cost.tool_calls), "steps": bound(&cost.steps)});
-        all.as_object_mut()
-            .into_iter()
-            .for_each(|all| all.extend(rest.as_object().cloned().unwrap_or_default()));
-        all
-    };
     let of_loop = |each: &Loop| {
-        let (line, name) = (source.line(each.span.start), name_of(&analysed.workflow, each));
-        with_cost(
-            &each.cost,
-            json!({"line": line, "name": name, "depth": each.depth, "verdict": each.verdict.name(), "rounds": bound(&each.rounds)}),
-        )
+        json!({
+            "model_calls": bound(&each.cost.model_calls),
+            "tool_calls": bound(&each.cost.tool_calls),
+            "steps": bound(&each.cost.steps),
+            "line": source.line(each.span.start),
+            "name": name_of(workflow, each),
+            "depth": each.depth,
+            "verdict": each.verdict.name(),
+            "rounds": bound(&each.rounds),
+        })
     };
-    let loops: Vec<_> = analysed.facts.loops.iter().map(of_loop).collect();
-    let cost = analysed.facts.cost(&analysed.workflow);
-    let rest = json!({"step_limit": analysed.workflow.habits.step_limit, "loops": loops, "assumes": assumptions(analysed, &cost)});
-    format!("{:#}\n", with_cost(&cost, rest))
+    let cost = facts.cost(workflow);
+    let report = json!({
+        "model_calls": bound(&cost.model_calls),
+        "tool_calls": bound(&cost.tool_calls),
+        "steps": bound(&cost.steps),
+        "step_limit": workflow.habits.step_limit,
+        "loops": facts.loops.iter().map(of_loop).collect::<Vec<_>>(),
+        "assumes": assumptions(analysed, &cost),
+    });
+    format!("{report:#}\n")
 }
 
 pub fn text(source: &Source, analysed: &Analysed) -> String {

@@ -128,6 +128,11 @@ pub(super) fn wording(subject: &Subject, miss: &Miss) -> Wording {
             "reset here",
             format!("set `{name}` once, before the loop"),
         ),
+        Flaw::Constant => (
+            format!("each round sets `{name}` to the same number"),
+            "set here",
+            format!("compute `{name}` from the value that it had in the round before"),
+        ),
         Flaw::WrongWay => (
             format!("`{name}` moves away from its limit"),
             "this moves it the wrong way",

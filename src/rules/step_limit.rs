@@ -3,7 +3,7 @@
 use super::Subject;
 use super::loop_findings::on_loop;
 use crate::analysis::{Bound, Loop, Quantity};
-use crate::diagnostic::{Finding, Rule, Severity};
+use crate::diagnostic::{Finding, Rule, Severity, words};
 
 /// No list is longer, so a limit that fits this many items is never reached.
 const LONGEST_LIST: i64 = 1 << 22;
@@ -15,7 +15,6 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         return;
     }
     let steps = subject.facts.longest_stretch(workflow);
-    let by_default = |quantity: &Quantity| Some(quantity.default.unwrap_or(0));
     let Some(least) = steps.at(by_default).filter(|_| steps.max().is_none_or(|most| most > limit)) else {
         return;
     };
@@ -23,12 +22,13 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
         loops.iter().filter(|each| each.depth == 1).rev().max_by_key(|each| weight(each))
     };
     if least > limit {
-        let culprit = heaviest(|each| each.cost.steps.at(|quantity| Some(quantity.default.unwrap_or(0))));
+        let culprit = heaviest(|each| each.cost.steps.at(by_default));
         let stop = culprit
             .and_then(|each| last_round(each, limit))
             .map_or(String::new(), |round| format!("; it stops in round {round}"));
         let more = if steps.max() == Some(least) { "" } else { " or more" };
-        let message = format!("a run can need {least} steps{more} and the limit is {limit}{stop}");
+        let message =
+            format!("a run can need {}{more} and the limit is {limit}{stop}", words::count(least, "step"));
         findings.push(at(subject, culprit, message).help(format!(
             "raise the step limit to {least} and tell `wfc` with `--step-limit`, or take fewer steps"
         )));
@@ -47,6 +47,11 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
                 .help("raise the step limit if there can be more, and tell `wfc` with `--step-limit`"),
         );
     }
+}
+
+/// What no caller gives counts as nothing.
+fn by_default(quantity: &Quantity) -> Option<i64> {
+    Some(quantity.default.unwrap_or(0))
 }
 
 fn at(subject: &Subject, culprit: Option<&Loop>, message: String) -> Finding {

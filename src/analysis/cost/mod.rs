@@ -7,7 +7,7 @@ mod tally;
 use super::bound::Bound;
 use super::flow::{Flow, PointId};
 use crate::ir::{Call, Callee, Node, Workflow};
-pub use plan::{Group, Plan, Rank, Step, Unrolled};
+pub use plan::{Group, Plan, Rank, Shared, Step, Unrolled};
 pub use tally::{Pauses, Tally};
 
 #[derive(Clone, Debug, Default)]
@@ -81,17 +81,11 @@ impl Unit {
     }
 }
 
-pub(super) fn asks_a_person(workflow: &Workflow, flow: &Flow, point: PointId) -> bool {
-    let point = &flow.points[point];
-    !point.is_seam
-        && workflow.graph[point.node].action.as_call().is_some_and(|call| call.callee == Callee::Person)
-}
-
 /// The most steps that count against the limit together, where a platform counts afresh after a
 /// pause or for each item.
 pub(super) fn longest_stretch(workflow: &Workflow, flow: &Flow, plan: &Plan) -> Bound {
     let (habits, weights) = (&workflow.habits, Unit::Steps.weights(workflow, flow));
-    let is_pause = |point| asks_a_person(workflow, flow, point);
+    let is_pause = |point| flow.asks_a_person(workflow, point);
     let restarts_count = habits.steps_restart_after_pause && (0..flow.points.len()).any(is_pause);
     let stretch = |restarts| {
         let mut tally = Tally::new(flow, plan, &weights);

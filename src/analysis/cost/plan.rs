@@ -35,10 +35,21 @@ pub struct Group {
     pub laps: Bound,
     /// Whether its counter takes steps of one size, so that `laps` is likely to be reached.
     pub is_even: bool,
-    /// An outer cycle that never resets its counter, and how many laps one entry to that makes.
-    pub shared: Option<(CycleId, Bound)>,
+    /// The branch that tests nothing but its counter, if that starts from one number and takes one
+    /// step in each lap. Then `laps` is exact.
+    pub sole_test: Option<PointId>,
+    pub shared: Option<Shared>,
     /// The sorted points that are reached only past its test. A run that ends there uses up one of its laps.
     pub guarded: Vec<PointId>,
+}
+
+/// The laps of a group for one entry to an outer cycle, which never resets its counter.
+#[derive(Debug)]
+pub struct Shared {
+    pub cycle: CycleId,
+    pub laps: Bound,
+    /// The sorted points past both its test and its step. A run that leaves there uses up a lap too.
+    pub spent: Vec<PointId>,
 }
 
 /// Every state that a run can have in a range of points. No state comes back.
@@ -62,7 +73,14 @@ pub struct Step {
 
 impl Group {
     pub fn unbounded(moves: Vec<MoveId>) -> Self {
-        Self { moves, laps: Bound::UNBOUNDED, is_even: false, shared: None, guarded: Vec::new() }
+        Self {
+            moves,
+            laps: Bound::UNBOUNDED,
+            is_even: false,
+            sole_test: None,
+            shared: None,
+            guarded: Vec::new(),
+        }
     }
 }
 

@@ -143,7 +143,7 @@ impl<'a> Tally<'a> {
         let mut fixed = if flow.has_side_entry(cycle) { any_lap.clone() } else { 0.into() };
         let mut owed = self.owed_within(cycle);
         owed.extract_if(.., |(to, _)| *to == cycle).for_each(|(_, weight)| fixed = fixed.plus(&weight));
-        let mut paid = Vec::new();
+        let (mut paid, mut shared) = (Vec::new(), Vec::new());
         for (index, group) in groups.iter().enumerate() {
             // A question that an inner cycle asks marks no way through this one, so any lap may have it.
             let is_inner = |&id: &MoveId| flow.points[flow.moves[id].from].cycle != Some(cycle);
@@ -151,23 +151,36 @@ impl<'a> Tally<'a> {
                 groups.len() == 1 || group.laps.is_unbounded() && group.moves.iter().any(is_inner);
             let lap = if may_be_any { any_lap.clone() } else { self.lap_of_group(cycle, index) };
             match &group.shared {
-                Some((outer, count)) => owed.push((*outer, count.times(&lap))),
+                Some(own) => {
+                    owed.push((own.cycle, own.laps.times(&lap)));
+                    shared.push((&group.guarded, &own.spent, lap));
+                }
                 None => paid.push((group, lap)),
             }
         }
-        let ending_at = |point: PointId, last: Bound| {
+        let ending_at = |point: PointId, last: Bound, stops: bool| {
             let guard = paid.iter().position(|(group, _)| group.guarded.binary_search(&point).is_ok());
             let weight = |(index, (group, lap)): (usize, &(&Group, Bound))| match group.laps.constant() {
                 _ if guard != Some(index) => group.laps.times(lap),
                 Some(laps) => lap.times(&laps.saturating_sub(1).into()).plus(&last),
                 None => group.laps.times(lap).plus(&last.beyond(lap)),
             };
-            let start = if guard.is_some() { fixed.clone() } else { fixed.plus(&last) };
+            // A part of a lap that uses up a shared one is paid for with those.
+            let prepaid = shared.iter().find(|(guarded, spent, _)| {
+                if stops { guarded } else { spent }.binary_search(&point).is_ok()
+            });
+            let start = match (guard, prepaid) {
+                (Some(_), _) => fixed.clone(),
+                (None, Some((.., lap))) => fixed.plus(&last.beyond(lap)),
+                (None, None) => fixed.plus(&last),
+            };
             paid.iter().enumerate().map(weight).fold(start, |sum, weight| sum.plus(&weight))
         };
-        let exit = |&id: &MoveId| Some((id, ending_at(flow.moves[id].from, paths.heaviest(&[id], false)?)));
+        let exit =
+            |&id: &MoveId| Some((id, ending_at(flow.moves[id].from, paths.heaviest(&[id], false)?, false)));
         let exits: Vec<_> = own.exits.iter().filter_map(exit).collect();
-        let stops: Vec<_> = paths.stops.into_iter().map(|(point, last)| ending_at(point, last)).collect();
+        let stops: Vec<_> =
+            paths.stops.into_iter().map(|(point, last)| ending_at(point, last, true)).collect();
         let total = heaviest(exits.iter().map(|(_, weight)| weight).chain(&stops)).unwrap_or_default();
         Passage { exits, total, owed }
     }

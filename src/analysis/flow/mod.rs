@@ -10,7 +10,7 @@ use std::ops::Range;
 use rustc_hash::FxHashSet;
 use smallvec::SmallVec;
 
-use crate::ir::{EdgeId, Exit, NodeId, Workflow};
+use crate::ir::{Callee, EdgeId, Exit, NodeId, Workflow};
 pub use strands::Strands;
 
 pub type PointId = usize;
@@ -164,6 +164,16 @@ impl Flow {
 
     pub fn point_of(&self, node: NodeId) -> Option<PointId> {
         self.point_of[node.index()]
+    }
+
+    pub fn asks_a_person(&self, workflow: &Workflow, point: PointId) -> bool {
+        let Point { node, is_seam, .. } = self.points[point];
+        !is_seam && workflow.graph[node].action.as_call().is_some_and(|call| call.callee == Callee::Person)
+    }
+
+    /// The point before this one, if no paths meet here.
+    pub fn only_source(&self, point: PointId) -> Option<PointId> {
+        if let [only] = self.points[point].incoming[..] { Some(self.moves[only].from) } else { None }
     }
 
     pub fn headed_by(&self, point: PointId) -> Option<CycleId> {

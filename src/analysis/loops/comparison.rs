@@ -83,9 +83,27 @@ impl Mentions {
     }
 }
 
+/// Whether a term rests on nothing but the outcome of one test.
+pub fn tells_only(terms: &Terms, term: TermId, test: TermId) -> bool {
+    match &terms[term] {
+        Term::Const(_) => true,
+        Term::Op(Op::Not | Op::Bool, operand) => tells_only(terms, operand[0], test),
+        &Term::If(own, then, otherwise) => {
+            tells_only(terms, own, test)
+                && [then, otherwise].iter().all(|&arm| terms.as_constant(arm).is_some())
+        }
+        _ => term == test,
+    }
+}
+
 impl Comparison {
-    /// A side that is born before `since` may be any number, and then stands for itself rounded.
-    pub fn of(reader: &Reader, test: TermId, since: PointId, knowledge: &Knowledge) -> Option<Self> {
+    /// A side that the loop does not change may be any number, and then stands for itself rounded.
+    pub fn of(
+        reader: &Reader,
+        test: TermId,
+        is_steady: impl Fn(TermId) -> bool,
+        knowledge: &Knowledge,
+    ) -> Option<Self> {
         let is_integer = |value: &Possible| value.is(Kinds::INT | Kinds::BOOL);
         let Term::Op(op @ (Op::Lt | Op::Le | Op::Eq), sides) = &reader.terms[test] else {
             let value = reader.value(test, knowledge);
@@ -116,7 +134,7 @@ impl Comparison {
             Some(&Value::Float(number)) if number.abs() < 1e15 => Some(
                 (if (index == 1) == (*op == Op::Lt) { number.ceil() } else { number.floor() } as i64).into(),
             ),
-            _ => (reader.terms.birth(sides[index]) < since).then(|| Atom::value(sides[index]).into()),
+            _ => is_steady(sides[index]).then(|| Atom::value(sides[index]).into()),
         };
         let (if_true, if_false) = match op {
             Op::Lt => (Sign::Positive, Sign::NotPositive),

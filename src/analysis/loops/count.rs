@@ -1,8 +1,7 @@
 //! From a sum at the start of a loop to a formula for its rounds.
 
-use rustc_hash::FxHashMap;
-
 use super::linear::{Atom, Expansion, Linear};
+use super::names::Names;
 use crate::analysis::bound::{Bound, Count, Quantity};
 use crate::analysis::flow::PointId;
 use crate::analysis::possible::Ints;
@@ -10,12 +9,11 @@ use crate::analysis::program::{Term, TermId};
 use crate::analysis::solved::Solved;
 use crate::analysis::values::{Callers, Knowledge};
 use crate::ir::op::library::LibraryOp;
-use crate::ir::{Action, Op, Value, VarId};
+use crate::ir::{Action, Kinds, Op, Value};
 
-/// Names what formulas rest on.
+/// Makes the formulas of one workflow.
 pub struct Counter {
-    /// The first variable that the author has put each term in.
-    holders: FxHashMap<TermId, (usize, VarId)>,
+    names: Names,
 }
 
 /// Where a formula is made.
@@ -28,14 +26,7 @@ pub struct Place<'a> {
 
 impl Counter {
     pub fn new(solved: &Solved) -> Self {
-        let mut holders = FxHashMap::default();
-        for (&variable, moves) in solved.writes().iter().filter(|(variable, _)| solved.is_named(**variable)) {
-            for &id in moves {
-                let first = holders.entry(solved.written(id, variable)).or_insert((id, variable));
-                *first = (id, variable).min(*first);
-            }
-        }
-        Self { holders }
+        Self { names: Names::new(solved) }
     }
 
     /// How many items the for-each at a point can have.
@@ -101,67 +92,24 @@ impl Counter {
         for &(atom, factor) in &sum.parts {
             let range =
                 Linear::from(atom).times(factor).range(&place.solved.reader(place.callers), place.knowledge);
-            match range.most().or_else(|| number_by_default(place, atom)?.checked_mul(factor)) {
+            match range.most() {
                 Some(most) => rest = rest.plus(Ints::just(most)),
-                None => parts.push((self.quantity(place, atom), factor)),
+                None => parts.push((self.quantity(place, atom, factor > 0), factor)),
             }
         }
         rest.most().map_or(Bound::UNBOUNDED, |offset| Count { parts, offset, divisor }.into())
     }
 
-    fn quantity(&self, place: &Place, atom: Atom) -> Quantity {
-        let Solved { workflow, flow, program, .. } = place.solved;
-        let name = self.name(place.solved, atom.term).unwrap_or_else(|| {
+    fn quantity(&self, place: &Place, atom: Atom, is_limit: bool) -> Quantity {
+        let Solved { workflow, flow, .. } = place.solved;
+        let name = self.names.of(place.solved, atom.term).unwrap_or_else(|| {
             let site = workflow.site_of(flow.points[place.point].node).map_or("loop", |site| site.name());
             format!("{site}.{}", if atom.is_length { "items" } else { "limit" })
         });
-        let default = match program.terms[atom.term] {
-            Term::Input(input) if atom.is_length => {
-                workflow.variable(input).initial.as_list().map(|items| items.len() as i64)
-            }
-            _ => None,
-        };
         Quantity {
             name: if atom.is_length { format!("len({name})") } else { name },
-            default: default.filter(|length| *length > 0),
-        }
-    }
-
-    fn name(&self, solved: &Solved, term: TermId) -> Option<String> {
-        let (terms, of) =
-            (&solved.program.terms, |variable| Some(solved.workflow.variable(variable).name.clone()));
-        match (&terms[term], self.holders.get(&term)) {
-            (Term::Input(variable), _) | (_, Some((_, variable))) => of(*variable),
-            (Term::Merged(_, variable), _) if solved.is_named(*variable) => of(*variable),
-            (Term::Op(Op::Lookup | Op::Index, parts), _) => {
-                let whole = self.name(solved, parts[0])?;
-                Some(
-                    terms
-                        .as_constant(parts[1])
-                        .and_then(Value::as_str)
-                        .map_or(format!("{whole}[…]"), |key| format!("{whole}.{key}")),
-                )
-            }
-            (
-                Term::Op(
-                    Op::Admit(_)
-                    | Op::Int
-                    | Op::Float
-                    | Op::FirstSet
-                    | Op::FromJson
-                    | Op::Jinja(_)
-                    | Op::Pipeline(_)
-                    | Op::Flow(_),
-                    parts,
-                ),
-                _,
-            ) => self.name(solved, *parts.first()?).filter(|_| {
-                !matches!(terms[term], Term::Op(Op::Jinja(crate::ir::op::jinja::JinjaOp::Call(_)), _))
-            }),
-            (&Term::If(_, then, otherwise), _) => {
-                self.name(solved, if terms.has_shape(then) { otherwise } else { then })
-            }
-            _ => None,
+            // A limit of nothing only stands in for one that a caller gives.
+            default: by_default(place, atom).filter(|default| *default > 0 || !is_limit),
         }
     }
 }
@@ -170,20 +118,24 @@ impl Counter {
 fn admitted(solved: &Solved, list: TermId) -> Option<TermId> {
     let terms = &solved.program.terms;
     let Term::Op(Op::Admit(_), checked) = &terms[list] else { return None };
-    matches!(&terms[checked[0]], Term::Op(op, _) if op.returns() == crate::ir::Kinds::LIST)
-        .then_some(checked[0])
+    matches!(&terms[checked[0]], Term::Op(op, _) if op.returns() == Kinds::LIST).then_some(checked[0])
 }
 
-/// What a conversion to a number makes of an input's default, such as empty text.
-fn number_by_default(place: &Place, atom: Atom) -> Option<i64> {
-    let terms = &place.solved.program.terms;
-    let Term::Op(_, operands) = &terms[atom.term] else { return None };
-    let Term::Input(input) = terms[*operands.first()?] else { return None };
-    let variable = place.solved.workflow.variable(input);
-    let mut knowledge = place.knowledge.clone();
-    knowledge.insert(operands[0].0, variable.initial.clone().into());
-    let is_counted = !atom.is_length
-        && variable.initial.as_str() == Some("")
-        && !matches!(terms[atom.term], Term::Op(Op::Len, _));
-    place.solved.reader(place.callers).value(atom.term, &knowledge).single()?.as_int().filter(|_| is_counted)
+/// What the inputs' defaults make of an atom, such as the length of a list or the number in a field.
+fn by_default(place: &Place, atom: Atom) -> Option<i64> {
+    let Solved { workflow, flow, program, .. } = place.solved;
+    let (mut knowledge, mut has_default) = (place.knowledge.clone(), false);
+    program.trace(flow, [atom.term], |term| {
+        if let Term::Input(input) = program.terms[term] {
+            let initial = &workflow.variable(input).initial;
+            let is_placeholder = !initial.is_set() || initial.as_list().is_some_and(<[Value]>::is_empty);
+            if !is_placeholder && !(atom.is_length && initial.as_str().is_some()) {
+                knowledge.insert(term.0, initial.clone().into());
+                has_default = true;
+            }
+        }
+        !matches!(program.terms[term], Term::Merged(..) | Term::Opaque(..))
+    });
+    let value = has_default.then(|| place.solved.reader(place.callers).value(atom.term, &knowledge))?;
+    atom.range(&value).single().filter(|_| atom.exists(&value))
 }

@@ -1,13 +1,14 @@
 //! Why a loop has no bound: what its end rests on, and what came nearest to being a guard.
 
+use super::idle;
 use super::laps::Laps;
 use super::measure::{Floor, Gauge, Measure};
+use super::miss::{Flaw, Miss, write_span};
 use super::proof::Progress;
 use crate::analysis::flow::{MoveId, PointId};
-use crate::analysis::guard::Guards;
 use crate::analysis::program::{Origin, Term, TermId};
 use crate::analysis::solved::Solved;
-use crate::ir::{Exit, Kinds, NodeId, Op, VarId};
+use crate::ir::{Exit, Kinds, NodeId, Purpose, VarId};
 use crate::source::Span;
 
 /// How many measures of a loop are looked at for a miss.
@@ -36,34 +37,6 @@ pub struct Sources {
     pub is_out_of_budget: bool,
 }
 
-#[derive(Clone, Debug)]
-pub struct Miss {
-    pub variable: VarId,
-    pub flaw: Flaw,
-    /// The write or route at fault.
-    pub span: Option<Span>,
-}
-
-/// The first explains most.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Flaw {
-    Reset,
-    /// This call writes the counter or its limit.
-    Rewritten(NodeId),
-    /// It changes in a way that is not followed.
-    Unfollowed,
-    WrongWay,
-    StepsOver,
-    /// A lap does not advance it.
-    Skipped,
-    /// A lap does not test it.
-    Untested,
-    JoinedByOr,
-    NeverAdvanced,
-    /// The loop changes nothing that its tests read.
-    Unchanged,
-}
-
 impl Sources {
     /// Whether nothing was left open in finding them.
     pub fn are_followed(&self) -> bool {
@@ -79,11 +52,15 @@ impl Gauge<'_, '_> {
         let nearest = misses.min_by_key(|(miss, ..)| miss.flaw);
         let (miss, lap, branch) = match nearest {
             Some((miss, lap, branch)) => (Some(miss), lap, Some(branch)),
-            None => (
-                idle_variable(self.solved, &branches, self.cycle.head()),
-                left.example(None),
-                branches.first().copied(),
-            ),
+            None => {
+                let idle = idle::variable(self.solved, self.cycle, &branches);
+                let is_authored = |branch: &&PointId| {
+                    self.solved.cases(**branch).iter().any(|case| case.purpose != Purpose::Internal)
+                };
+                let first = branches.iter().find(is_authored).or(branches.first()).copied();
+                let (miss, branch) = idle.unzip();
+                (miss, left.example(None), branch.or(first))
+            }
         };
         let is_on_a_path = miss
             .as_ref()
@@ -198,12 +175,13 @@ impl Gauge<'_, '_> {
         {
             let variable = written(id)?;
             let flaw = self.flaw_of_rise(id, variable, change.lo > 0 && is_floored, can_fall)?;
-            return found(variable, flaw, self.write_span(id, variable), left.example(Some(id)));
+            return found(variable, flaw, write_span(self.solved, id, variable), left.example(Some(id)));
         }
         let Some(falling) = falling else {
             return found(counter, Flaw::NeverAdvanced, None, left.example(None));
         };
-        let (idle, advanced) = (left.without(|id| progress.fall(id) > 0), self.write_span(falling, counter));
+        let (idle, advanced) =
+            (left.without(|id| progress.fall(id) > 0), write_span(self.solved, falling, counter));
         let untested = left.without(|id| progress.floors.iter().any(|floor| floor.0 == id));
         if !idle.legs.is_empty() {
             let is_in_code = progress.fall(falling) == 0;
@@ -246,43 +224,4 @@ impl Gauge<'_, '_> {
             None => Some(if always_rises && !can_fall { Flaw::WrongWay } else { Flaw::Unfollowed }),
         }
     }
-
-    fn write_span(&self, id: MoveId, variable: VarId) -> Option<Span> {
-        Some(self.solved.program.after[id].get(variable.0)?.writer?.1)
-    }
-}
-
-/// A counter that a loop's tests read and that nothing in it writes, or else any variable that they
-/// read if they read nothing that changes.
-fn idle_variable(solved: &Solved, branches: &[PointId], head: PointId) -> Option<Miss> {
-    let mut guards = Guards::new(solved);
-    let points = &solved.flow.cycles[solved.flow.headed_by(head)?].points;
-    let is_idle =
-        |variables: &[VarId]| variables.iter().all(|&variable| solved.writes_in(variable, points).is_empty());
-    let mut all = Vec::new();
-    for &branch in branches.iter().take(MOST_MEASURES) {
-        let guard = guards.at(branch);
-        for part in guards
-            .parts(&guard.tests)
-            .into_iter()
-            .filter(|&part| matches!(guards.terms[part], Term::Op(Op::Lt | Op::Le, _)))
-        {
-            let mut variables = guards.variables(&[part]);
-            variables.sort_by_key(|&variable| guard.span_of(guards.hole(variable), Span::default()));
-            let counter =
-                variables.iter().find(|&&variable| solved.value_of(branch, variable).is(Kinds::NUMBER));
-            if let Some(&variable) = counter.filter(|_| is_idle(&variables) && guards.is_plain(part)) {
-                return Some(Miss { variable, flaw: Flaw::NeverAdvanced, span: None });
-            }
-        }
-        all.extend(guards.variables(&guard.tests));
-    }
-    let is_steady = branches.iter().all(|&branch| {
-        solved.program.points[branch].tests.iter().all(|&test| solved.program.terms.birth(test) < head)
-    });
-    all.first().filter(|_| is_steady && is_idle(&all)).map(|&variable| Miss {
-        variable,
-        flaw: Flaw::Unchanged,
-        span: None,
-    })
 }

@@ -1,12 +1,13 @@
 //! Gives each cycle its verdict, and makes the plan that costs are added up over.
 
 use super::count::Counter;
-use super::doubt::{Doubt, Flaw, Sources};
+use super::doubt::{Doubt, Sources};
 use super::laps::Laps;
 use super::measure::Gauge;
+use super::miss::Flaw;
 use super::rank::Ranking;
 use super::refine::refine;
-use super::{Verdict, overwrites};
+use super::{Verdict, courses, overwrites};
 use crate::analysis::cost::Plan;
 use crate::analysis::flow::{CycleId, Part, PointId};
 use crate::analysis::guard::Guards;
@@ -38,6 +39,8 @@ pub struct Judged {
     pub judgements: Vec<Option<Judgement>>,
     /// For each move, whether a run can make it, whatever a caller gives.
     pub is_taken: Vec<bool>,
+    /// The records whose default a bound rests on.
+    pub kept_defaults: Vec<VarId>,
 }
 
 impl Judgement {
@@ -56,7 +59,7 @@ pub fn judge(solved: &mut Solved) -> Judged {
     let mut is_taken: Vec<_> = (0..flow.moves.len()).map(|id| solved.any.is_taken(id)).collect();
     let mut plan = Plan { is_taken: is_taken.clone(), ..Plan::default() };
     if flow.cycles.is_empty() && flow.scopes.len() == 1 {
-        return Judged { plan, judgements: Vec::new(), is_taken };
+        return Judged { plan, judgements: Vec::new(), is_taken, kept_defaults: Vec::new() };
     }
     let counter = Counter::new(solved);
     for (point, place) in flow.points.iter().enumerate() {
@@ -68,12 +71,26 @@ pub fn judge(solved: &mut Solved) -> Judged {
         (0..flow.cycles.len()).map(|cycle| Gauge::new(solved, cycle).rank(&counter)).collect();
     plan.ranks = rankings.iter_mut().map(|ranking| std::mem::take(&mut ranking.rank)).collect();
     refine(solved, &mut plan, &mut is_taken);
+    let mut kept_defaults = Vec::new();
+    for (cycle, (ranking, rank)) in rankings.iter_mut().zip(&mut plan.ranks).enumerate() {
+        if !rank.is_bounded()
+            && !ranking.left.legs.is_empty()
+            && let Some(proved) = courses::prove(&mut Gauge::new(solved, cycle), &counter)
+        {
+            ranking.left.legs.clear();
+            ranking.waits_for_a_person = proved.group.laps.is_unbounded();
+            if !ranking.waits_for_a_person {
+                rank.groups = vec![proved.group];
+            }
+            kept_defaults.extend(proved.kept_defaults);
+        }
+    }
     let judgements = rankings
         .iter()
         .enumerate()
         .map(|(cycle, ranking)| judgement(solved, cycle, ranking, &plan))
         .collect();
-    Judged { plan, judgements, is_taken }
+    Judged { plan, judgements, is_taken, kept_defaults }
 }
 
 fn judgement(solved: &mut Solved, cycle: CycleId, ranking: &Ranking, plan: &Plan) -> Option<Judgement> {

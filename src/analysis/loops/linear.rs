@@ -6,8 +6,9 @@ use crate::analysis::flow::PointId;
 use crate::analysis::possible::{Ints, Possible};
 use crate::analysis::program::{Origin, Term, TermId};
 use crate::analysis::values::{Knowledge, Reader};
+use crate::ir::op::library::LibraryOp;
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::{Kinds, Op, Value};
+use crate::ir::{Kinds, Op};
 
 /// How many choices inside a sum are told apart, and how deep a term is followed.
 const MOST_CASES: usize = 8;
@@ -88,7 +89,12 @@ impl From<Atom> for Linear {
 impl Linear {
     /// `self + factor * other`.
     pub fn plus(&self, factor: i64, other: &Self) -> Self {
-        let mut sum = Self { rest: self.rest.plus(other.rest.times(Ints::just(factor))), ..self.clone() };
+        let rest = match other.rest.single() {
+            Some(0) => self.rest,
+            _ if factor == 1 => self.rest.plus(other.rest),
+            _ => self.rest.plus(other.rest.times(Ints::just(factor))),
+        };
+        let mut sum = Self { parts: self.parts.clone(), rest };
         for &(atom, own) in &other.parts {
             let index = sum.parts.binary_search_by_key(&atom, |part| part.0).unwrap_or_else(|index| {
                 sum.parts.insert(index, (atom, 0));
@@ -125,6 +131,21 @@ impl Expansion<'_> {
         let ranges =
             self.cases(sum, knowledge).into_iter().map(|(sum, knowledge)| sum.range(self.reader, &knowledge));
         ranges.reduce(Ints::join).unwrap_or(Ints::ALL)
+    }
+
+    /// If an atom is the length of a slice: how far the whole goes past its start, which is positive
+    /// unless the slice is empty.
+    pub fn past_the_start(&self, atom: Atom, knowledge: &Knowledge) -> Option<Linear> {
+        let (slice, is_length) = match &self.reader.terms[atom.term] {
+            Term::Op(Op::Len, whole) => (whole[0], true),
+            _ => (atom.term, atom.is_length),
+        };
+        let Term::Op(Op::Slice, parts) = &self.reader.terms[slice] else { return None };
+        let start = Atom::value(parts[1]);
+        (is_length
+            && start.exists(&self.reader.value(start.term, knowledge))
+            && self.least(start, knowledge) >= 0)
+            .then(|| Linear::from(Atom::length(parts[0])).plus(-1, &start.into()))
     }
 
     fn sum(&self, sum: &Linear, knowledge: &Knowledge, depth: usize) -> Cases {
@@ -226,29 +247,38 @@ impl Expansion<'_> {
                 let span = Linear::from(Atom::value(stop)).plus(-1, &Atom::value(start).into());
                 (self.pops_freely || span.range(self.reader, knowledge).lo >= 0).then_some(span)?
             }
-            (Op::Slice, &[whole, start, stop]) => {
-                let end = |end| {
-                    if value(end).is(Kinds::NULL) {
-                        Some(None)
-                    } else {
-                        value(end).single().and_then(Value::as_int).map(Some)
-                    }
-                };
-                let dropped = match (end(start), end(stop)) {
-                    (Some(start @ (None | Some(0..))), Some(stop @ (None | Some(..0)))) => {
-                        start.unwrap_or(0).saturating_sub(stop.unwrap_or(0))
-                    }
-                    _ => return Some(of(whole).plus(1, &at_most(0))),
-                };
-                let least = if self.pops_freely {
-                    dropped
-                } else {
-                    dropped.min(Atom::length(whole).range(&value(whole)).lo)
-                };
-                of(whole).plus(-1, &Ints::between(least, dropped).into())
+            (Op::Library(LibraryOp::Chunks), &[list, size])
+                if self.least(Atom::value(size), knowledge) >= 2 =>
+            {
+                of(list).plus(1, &at_most(-i64::from(self.least(Atom::length(list), knowledge) >= 2)))
             }
+            (Op::Slice, &[whole, start, stop]) => self.slice(whole, start, stop, knowledge),
             _ => return None,
         })
+    }
+
+    fn slice(&self, whole: TermId, start: TermId, stop: TermId, knowledge: &Knowledge) -> Linear {
+        let end = |end| match self.reader.value(end, knowledge) {
+            value if value.is(Kinds::NULL) => Some(Ints::just(0)),
+            value => value.ints().filter(|_| value.is(Kinds::INT)),
+        };
+        let front = end(start).filter(|start| start.lo >= 0).unwrap_or(Ints::NATURAL);
+        let back = match end(stop) {
+            _ if self.reader.value(stop, knowledge).is(Kinds::NULL) => Ints::just(0),
+            Some(stop) if stop.hi < 0 => Ints::just(0).minus(stop),
+            _ => Ints::NATURAL,
+        };
+        let dropped = front.plus(back);
+        let least = if self.pops_freely {
+            dropped.lo
+        } else {
+            dropped.lo.min(self.least(Atom::length(whole), knowledge))
+        };
+        Linear::from(Atom::length(whole)).plus(-1, &Ints::between(least, dropped.hi).into())
+    }
+
+    fn least(&self, atom: Atom, knowledge: &Knowledge) -> i64 {
+        atom.range(&self.reader.value(atom.term, knowledge)).lo
     }
 }
 

@@ -62,6 +62,18 @@ impl<'s, 'a> Gauge<'s, 'a> {
         self.solved.values(self.callers)
     }
 
+    pub fn comparison(&self, test: TermId, knowledge: &Knowledge) -> Option<Comparison> {
+        let (terms, head) = (&self.solved.program.terms, self.cycle.head());
+        // Entries that bring different values make a merge at the head too.
+        let is_steady = |term: TermId| match terms[term] {
+            Term::Merged(point, variable) if point == head => {
+                self.solved.writes_in(variable, &self.cycle.points).is_empty()
+            }
+            _ => terms.birth(term) < head,
+        };
+        Comparison::of(&self.reader(), test, is_steady, knowledge)
+    }
+
     fn mentions(&self, roots: impl IntoIterator<Item = TermId>) -> Mentions {
         Mentions::of(&self.solved.program.terms, roots, self.cycle.head())
     }
@@ -130,7 +142,7 @@ impl<'s, 'a> Gauge<'s, 'a> {
 
     fn sum_tested(&mut self, test: TermId, knowledge: &Knowledge) -> Option<(Linear, Vec<VarId>)> {
         let (reader, since) = (self.reader(), self.cycle.head());
-        let difference = Comparison::of(&reader, test, since, knowledge)?.difference;
+        let difference = self.comparison(test, knowledge)?.difference;
         let cases =
             Expansion { reader: &reader, since, stops: &[], pops_freely: true }.cases(&difference, knowledge);
         let (mut sum, mut variables) = (Linear::from(0), Vec::new());
@@ -146,24 +158,24 @@ impl<'s, 'a> Gauge<'s, 'a> {
         (1..=most).contains(&variables.len()).then_some((sum, variables))
     }
 
-    /// A measure on the terms of a store.
-    pub fn on(&mut self, measure: &Measure, store: &Store) -> Option<Linear> {
-        measure.sum.parts.iter().try_fold(Linear::from(0), |sum, &(atom, factor)| {
+    /// The sum of a measure, on the terms of a store.
+    pub fn on(&mut self, sum: &Linear, store: &Store) -> Option<Linear> {
+        sum.parts.iter().try_fold(Linear::from(0), |sum, &(atom, factor)| {
             let term = self.solved.program.fill(atom.term, self.cycle.head(), store)?;
             Some(sum.plus(factor, &Atom { term, ..atom }.into()))
         })
     }
 
-    pub fn after(&mut self, measure: &Measure, id: MoveId) -> Option<Linear> {
-        self.on(measure, &self.solved.program.after[id].clone())
+    pub fn after(&mut self, sum: &Linear, id: MoveId) -> Option<Linear> {
+        self.on(sum, &self.solved.program.after[id].clone())
     }
 
-    fn before(&mut self, measure: &Measure, point: PointId) -> Option<Linear> {
-        self.on(measure, &self.solved.program.points[point].store.clone())
+    fn before(&mut self, sum: &Linear, point: PointId) -> Option<Linear> {
+        self.on(sum, &self.solved.program.points[point].store.clone())
     }
 
     /// The range of `other - base`.
-    fn gap(&self, base: &Linear, other: &Linear, knowledge: &Knowledge, pops_freely: bool) -> Ints {
+    pub fn gap(&self, base: &Linear, other: &Linear, knowledge: &Knowledge, pops_freely: bool) -> Ints {
         let (reader, difference) = (self.reader(), other.plus(-1, base));
         let exists = |&(atom, _): &(Atom, i64)| {
             let is_kept = atom.is_length && base.parts.iter().any(|part| part.0 == atom);
@@ -188,7 +200,8 @@ impl<'s, 'a> Gauge<'s, 'a> {
         moves.dedup();
         let change = |id: MoveId| {
             let knowledge = self.values().after(id)?.clone();
-            let ends = self.before(measure, self.solved.flow.moves[id].from).zip(self.after(measure, id));
+            let ends =
+                self.before(&measure.sum, self.solved.flow.moves[id].from).zip(self.after(&measure.sum, id));
             Some((
                 id,
                 ends.map_or(Ints::ALL, |(before, after)| {
@@ -229,7 +242,7 @@ impl<'s, 'a> Gauge<'s, 'a> {
         flags: &[TermId],
         trail: Trail,
     ) -> Option<Floor> {
-        let current = self.after(measure, id)?;
+        let current = self.after(&measure.sum, id)?;
         let by_tests = measure.tests.iter().filter_map(|&test| self.floor_by_test(&current, test, knowledge));
         let best =
             by_tests.max_by_key(|floor| if let Floor::AtLeast(least) = floor { Some(*least) } else { None });
@@ -242,7 +255,7 @@ impl<'s, 'a> Gauge<'s, 'a> {
         let reader = self.reader();
         let outcome = reader.value(test, knowledge);
         let truth = (outcome.can_be(true) != outcome.can_be(false)).then(|| outcome.can_be(true))?;
-        let comparison = Comparison::of(&reader, test, self.cycle.head(), knowledge)?;
+        let comparison = self.comparison(test, knowledge)?;
         let sign = if truth { comparison.if_true } else { comparison.if_false };
         [(comparison.difference.clone(), sign), (comparison.difference.times(-1), sign.negated())]
             .into_iter()
@@ -303,7 +316,7 @@ impl<'s, 'a> Gauge<'s, 'a> {
             spares_first_lap |= floor != Floor::AtLeast(own);
             least = least.into_iter().chain([own]).min();
         }
-        let at_merge = self.before(measure, merge)?;
+        let at_merge = self.before(&measure.sum, merge)?;
         let least = least?.checked_add(self.gap(&at_merge, current, knowledge, false).least()?)?;
         Some(if spares_first_lap { Floor::AfterFirstLap(least) } else { Floor::AtLeast(least) })
     }

@@ -77,7 +77,8 @@ fn is_literal(solved: &Solved, term: TermId) -> bool {
     }
 }
 
-fn rests_on(solved: &Solved, term: TermId, other: TermId) -> bool {
+/// Whether a term is computed from another. Past the budget, it is taken to be.
+pub fn rests_on(solved: &Solved, term: TermId, other: TermId) -> bool {
     // `ReadAs` takes only the kind of what it replaces.
     let term = if let Term::Op(Op::Pipeline(PipelineOp::ReadAs), parts) = &solved.program.terms[term] {
         parts[0]

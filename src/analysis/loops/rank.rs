@@ -4,13 +4,14 @@
 
 use rustc_hash::FxHashMap;
 
+use super::comparison::tells_only;
 use super::count::{Counter, Place};
 use super::laps::{Laps, Spread};
 use super::linear::Expansion;
 use super::measure::{Floor, Gauge, Measure};
 use super::proof::{NONE, Progress, Proof, floors_at_start, prove};
 use crate::analysis::bound::Bound;
-use crate::analysis::cost::{Group, Rank, asks_a_person};
+use crate::analysis::cost::{Group, Rank, Shared};
 use crate::analysis::flow::{CycleId, MoveId, PointId};
 use crate::analysis::possible::Ints;
 
@@ -65,15 +66,18 @@ impl Gauge<'_, '_> {
 
     /// The laps that wait for a person, which need no bound.
     fn waiting(&self, ranking: &mut Ranking) -> Option<Group> {
-        let asks = |id: &MoveId| {
-            asks_a_person(self.solved.workflow, self.solved.flow, self.solved.flow.moves[*id].from)
-        };
+        let flow = self.solved.flow;
+        let asks = |id: &MoveId| flow.asks_a_person(self.solved.workflow, flow.moves[*id].from);
         let moves: Vec<_> = ranking.left.legs.iter().map(|leg| leg.id).filter(asks).collect();
         ranking.waits_for_a_person |= !moves.is_empty();
         (!moves.is_empty()).then(|| Group::unbounded(moves))
     }
 
     pub fn progress(&mut self, measure: &Measure) -> Progress {
+        Progress { floors: self.floors(measure), ..self.progress_without_floors(measure) }
+    }
+
+    fn progress_without_floors(&mut self, measure: &Measure) -> Progress {
         let (flow, changes) = (self.solved.flow, self.changes(measure, self.cycle));
         let merged = |cycle: CycleId| self.solved.program.points[flow.cycles[cycle].head()].merged.iter();
         let is_carried = |cycle| merged(cycle).any(|(variable, _)| measure.variables.contains(variable));
@@ -96,7 +100,7 @@ impl Gauge<'_, '_> {
                 falls.extend(inner.entries.iter().map(|&entry| (entry, NONE)));
             }
         }
-        Progress { floors: self.floors(measure), changes, falls }
+        Progress { floors: Vec::new(), changes, falls }
     }
 
     fn group(
@@ -106,37 +110,70 @@ impl Gauge<'_, '_> {
         ranking: &Ranking,
         counter: &Counter,
     ) -> Option<Group> {
-        let progress = self.progress(measure);
+        let mut progress = self.progress_without_floors(measure);
         let can_fall = progress.falls.values().any(|fall| *fall > 0);
-        if !can_fall || progress.floors.is_empty() || !self.solved.budget.spend(all.legs.len()) {
-            return None;
-        }
+        (can_fall && self.solved.budget.spend(all.legs.len())).then_some(())?;
+        progress.floors = self.floors(measure);
         let floors = self.usable_floors(measure, &progress, all);
         let proof = prove(&ranking.left, &progress, &floors)?;
-        let everywhere = progress.falls(all);
-        let mut laps = self.laps_from_entry(measure, &proof, self.id, counter, Some(&everywhere))?;
-        let is_reset = everywhere.whole().is_some_and(|fall| fall < 0);
+        let falls = progress.falls(all);
+        let mut laps = self.laps_from_entry(measure, &proof, self.id, counter, Some(&falls))?;
+        let mut guarded = self.guarded(all, &floors_at_start(all, &falls, &progress, &floors), proof.floor);
+        let is_reset = falls.whole().is_some_and(|fall| fall < 0);
         if is_reset {
             let resets = |id: &&MoveId| {
-                everywhere
-                    .before(self.solved.flow.moves[**id].from)
-                    .is_some_and(|fall| fall + progress.fall(**id) < 0)
+                let before = falls.before(self.solved.flow.moves[**id].from);
+                before.is_some_and(|fall| fall + progress.fall(**id) < 0)
             };
             let returns: Vec<_> = self.cycle.returns.iter().filter(resets).map(|&id| (id, 0)).collect();
-            laps =
-                laps.plus(&ranking.rank.laps().times(&self.laps_from(measure, &proof, &returns, counter)?));
+            let again = self.laps_from(measure, &proof, &returns, counter)?;
+            laps = match self.enclosing(ranking) {
+                // No lap follows the last reset.
+                Some(outer) => {
+                    guarded.retain(|point| outer.guarded.binary_search(point).is_ok());
+                    outer.laps.times(&laps.or(&again))
+                }
+                None => laps.plus(&ranking.rank.laps().times(&again)),
+            };
         }
-        let guards = floors_at_start(all, &everywhere, &progress, &floors);
-        let guards = all.spread(NONE, |id, so_far| so_far.max(guards.get(&id).copied().unwrap_or(NONE)));
-        let is_guarded =
-            |&point: &PointId| guards.before(point).is_some_and(|floor| floor >= proof.floor.into());
-        let has_side_entry = self.solved.flow.has_side_entry(self.id);
-        let guarded =
-            self.cycle.points.clone().filter(|point| !has_side_entry && is_guarded(point)).collect();
+        let is_steady = !is_reset && !proof.spares_first_lap;
         let shared =
-            if is_reset || proof.spares_first_lap { None } else { self.shared(measure, &proof, counter) };
+            is_steady.then(|| self.shared(measure, &proof, counter)).flatten().map(|(cycle, laps)| {
+                let has_fallen = |point: &PointId| falls.before(*point) >= Some(proof.fall.into());
+                Shared { cycle, laps, spent: guarded.iter().copied().filter(has_fallen).collect() }
+            });
         let is_even = progress.changes.iter().all(|(_, change)| change.hi > 0 || change.single().is_some());
-        Some(Group { moves: proof.moves, laps, is_even, shared, guarded })
+        let sole_test = self.sole_test(measure, &progress).filter(|_| is_steady);
+        Some(Group { moves: proof.moves, laps, is_even, sole_test, shared, guarded })
+    }
+
+    /// The one group so far, if each lap that is left passes its test too.
+    fn enclosing<'r>(&self, ranking: &'r Ranking) -> Option<&'r Group> {
+        let [outer] = &ranking.rank.groups[..] else { return None };
+        let is_guarded = |id: MoveId| outer.guarded.binary_search(&self.solved.flow.moves[id].from).is_ok();
+        ranking.left.without(is_guarded).legs.is_empty().then_some(outer)
+    }
+
+    /// The points that a lap reaches only past a move that puts this floor under its start.
+    fn guarded(&self, all: &Laps, floors: &FxHashMap<MoveId, i128>, floor: i64) -> Vec<PointId> {
+        if self.solved.flow.has_side_entry(self.id) {
+            return Vec::new();
+        }
+        let best = all.spread(NONE, |id, so_far| so_far.max(floors.get(&id).copied().unwrap_or(NONE)));
+        self.cycle.points.clone().filter(|&point| best.before(point) >= Some(floor.into())).collect()
+    }
+
+    /// See [`Group::sole_test`].
+    fn sole_test(&mut self, measure: &Measure, progress: &Progress) -> Option<PointId> {
+        let (&[branch], &[test], &[(_, change)], &[entry]) =
+            (&measure.branches[..], &measure.tests[..], &progress.changes[..], &self.cycle.entries[..])
+        else {
+            return None;
+        };
+        let start = self.after(&measure.sum, entry)?.range(&self.reader(), self.values().after(entry)?);
+        let program = &self.solved.program;
+        let is_sole = program.points[branch].tests.iter().all(|&own| tells_only(&program.terms, own, test));
+        (is_sole && start.single().and(change.single()).is_some()).then_some(branch)
     }
 
     fn usable_floors(
@@ -180,7 +217,8 @@ impl Gauge<'_, '_> {
             return None;
         }
         for &entry in &self.cycle.entries {
-            let (start, Some(knowledge)) = (self.after(measure, entry)?, self.values().after(entry)) else {
+            let (start, Some(knowledge)) = (self.after(&measure.sum, entry)?, self.values().after(entry))
+            else {
                 continue;
             };
             let start = Expansion { reader: &self.reader(), since: 0, stops: &[], pops_freely: false }
@@ -244,7 +282,7 @@ impl Gauge<'_, '_> {
         let mut most = Bound::default();
         for &(id, fallen) in starts {
             let room = self
-                .after(measure, id)?
+                .after(&measure.sum, id)?
                 .plus(-1, &proof.floor.into())
                 .plus(-1, &fallen.into())
                 .plus(1, &1.into());

@@ -18,8 +18,8 @@ const ROOM: usize = 100_000;
 const WHOLE_ROOM: usize = 150_000;
 /// Each cycle's costs are read off all the states of its range.
 const MOST_CYCLES: usize = 16;
-/// About what one state takes.
-const STATE_WORK: usize = 12;
+/// About what one state takes, with its terms.
+const WORK_PER_STATE: usize = 12;
 
 /// Makes the plan exact where that is cheap, and leaves out the moves that then prove dead.
 pub fn refine(solved: &Solved, plan: &mut Plan, is_taken: &mut [bool]) {
@@ -69,9 +69,19 @@ impl Unroller<'_> {
             .collect()
     }
 
+    /// Whether plain counters make all the decisions of a range, so that unrolling would add nothing.
+    fn is_exact(&self, points: &Range<PointId>, cycles: &[CycleId]) -> bool {
+        let sole_test = |&cycle: &CycleId| {
+            if let [only] = &self.plan.ranks[cycle].groups[..] { only.sole_test } else { None }
+        };
+        let Some(tests) = cycles.iter().map(sole_test).collect::<Option<Vec<_>>>() else { return false };
+        let mut own = self.solved.flow.own_points(points.clone());
+        own.all(|point| self.solved.cases(point).is_empty() || tests.contains(&point))
+    }
+
     /// The work that is worth spending on a range; none where it is sure to take more.
     fn room_for(&self, points: &Range<PointId>, cycles: &[CycleId]) -> Option<usize> {
-        if cycles.len() > MOST_CYCLES {
+        if cycles.len() > MOST_CYCLES || self.is_exact(points, cycles) {
             return None;
         }
         let (flow, ranks) = (self.solved.flow, &self.plan.ranks);
@@ -96,7 +106,7 @@ impl Unroller<'_> {
             [only] if ranks[*only].groups.len() <= 1 => PLAIN_ROOM,
             _ => ROOM,
         };
-        Some(room.min(self.room)).filter(|room| states <= room / STATE_WORK)
+        Some(room.min(self.room)).filter(|room| states <= room / WORK_PER_STATE)
     }
 
     fn attempt(&mut self, points: Range<PointId>, entries: &[MoveId], callers: Callers) -> bool {

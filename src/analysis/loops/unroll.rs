@@ -14,7 +14,7 @@ use crate::analysis::possible::Possible;
 use crate::analysis::program::{Term, TermId};
 use crate::analysis::solved::Solved;
 use crate::analysis::values::{Callers, Knowledge, Reader, Solver, Values};
-use crate::ir::Value;
+use crate::ir::{Kinds, Value};
 
 /// Into how many states one move is split for the values that it may bring.
 const MOST_SPLITS: usize = 8;
@@ -131,9 +131,9 @@ impl Search<'_> {
     }
 }
 
-/// One value, or a few numbers.
+/// One value, or a few numbers or texts.
 fn worth_knowing(value: &Possible, splits: usize) -> Option<Cow<'_, [Value]>> {
-    let are_few_numbers =
-        |values: &[Value]| values.len() * splits <= MOST_SPLITS && value.is(crate::ir::Kinds::INT);
-    value.few().filter(|values| values.len() == 1 || !values.is_empty() && are_few_numbers(values))
+    let are_few =
+        |values: &[Value]| values.len() * splits <= MOST_SPLITS && value.is(Kinds::INT | Kinds::STR);
+    value.few().filter(|values| values.len() == 1 || !values.is_empty() && are_few(values))
 }

@@ -8,6 +8,7 @@ use fastrand::Rng;
 use wfc::check::{Analysed, Options};
 use wfc::machine::Ending;
 
+use super::random::counted::{Counted, counted};
 use super::random::trial::Trial;
 use super::random::{canvas, graph, language, pipeline};
 use crate::support::check;
@@ -106,4 +107,20 @@ fn where_only_counters_decide_the_one_run_reaches_the_bound() {
     println!("{exact} are exact, and these are not: {loose:?}");
     // A few are too large to unroll.
     assert!(exact > seeds().count() / 5 && loose.len() <= exact / 20, "{exact}, but not {loose:?}");
+}
+
+#[test]
+fn counter_loops_too_large_to_unroll_get_their_exact_bound() {
+    for seed in seeds() {
+        let Counted { program, pipeline, model_calls } = counted(&mut Rng::with_seed(seed));
+        for (text, Analysed { workflow, facts }) in
+            [analysed("counted.wf", program), analysed("counted.yaml", pipeline)]
+        {
+            assert_eq!(
+                facts.cost(&workflow).model_calls.constant(),
+                Some(model_calls),
+                "seed {seed}:\n{text}"
+            );
+        }
+    }
 }

@@ -38,6 +38,7 @@ impl Writer<'_> {
         }
         let list = if self.is_closed { "[1, 2, 3]" } else { "items" };
         self.line(format!("var rest@ = {list}\nvar more@ = true\nvar ok@ = false\nvar word@ = \"new\""));
+        self.line("var box@ = {n: 0}");
     }
 
     fn counter(&mut self) -> &'static str {
@@ -60,6 +61,10 @@ impl Writer<'_> {
             "n + 1",
         ];
         pick(self.random, &all[..if self.is_closed { 6 } else { all.len() }])
+    }
+
+    fn whole_limit(&mut self) -> &'static str {
+        Some(self.limit()).filter(|limit| !limit.contains('.')).unwrap_or("4")
     }
 
     fn condition(&mut self, depth: u32) -> String {
@@ -124,6 +129,8 @@ impl Writer<'_> {
             format!("{counter} = {other} + 1"),
             format!("{counter} = {counter} // 2"),
             format!("more@ = {condition}"),
+            format!("{counter} = min({counter} + 2, {})", self.whole_limit()),
+            format!("box@ = {{n: {}}}", pick(self.random, &["box@.n + 1", "0", "a@"])),
             "rest@ = rest@[1:]".into(),
             "rest@ += [1]".into(),
             "word@ = \"old\"".into(),
@@ -136,13 +143,23 @@ impl Writer<'_> {
 
     fn counter_loop(&mut self, depth: u32) {
         let (counter, limit, stride) = (self.counter(), self.limit(), pick(self.random, &[1, 1, 1, 2, 3]));
-        let (start, test, step) = match self.random.u32(..7) {
+        let (start, test, step) = match self.random.u32(..11) {
             0 => (
                 format!("{counter} = 5"),
                 format!("{counter} > 0"),
                 format!("{counter} = {counter} - {stride}"),
             ),
             1 => ("rest@ += [0]".into(), "len(rest@) > 0".into(), format!("rest@ = rest@[{stride}:]")),
+            2 => (
+                "box@ = {n: 0}".into(),
+                format!("box@.n < {limit}"),
+                format!("box@ = {{n: box@.n + {stride}}}"),
+            ),
+            3 => {
+                let step = format!("{counter} = min({counter} + {stride}, {})", self.whole_limit());
+                (format!("{counter} = 0"), format!("{counter} < {limit}"), step)
+            }
+            4 | 5 => self.two_counters(limit),
             _ => {
                 let test = format!("{counter} {} {limit}", pick(self.random, &["<", "<", "<", "<=", "!="]));
                 (format!("{counter} = 0"), test, format!("{counter} += {stride}"))
@@ -167,6 +184,21 @@ impl Writer<'_> {
         ));
         self.block(depth + 1, true);
         self.line(format!("{}\n{last}\n}}", if steps_first { "" } else { &step }));
+    }
+
+    /// The start, test and step of a loop in which each round advances one of two counters.
+    fn two_counters(&mut self, limit: &str) -> (String, String, String) {
+        let (first, second) = (format!("a@ < {limit}"), format!("b@ < {}", self.limit()));
+        let tests =
+            [first.clone(), format!("{first} and {second}"), format!("({first} or {second})"), "true".into()];
+        let choice = pick(self.random, &[&second[..], &second, "not ok@", &format!("{second} and not ok@")])
+            .to_owned();
+        let stop = format!("if not ({first}) {{ break }}");
+        let [before, between] =
+            [(); 2].map(|()| pick(self.random, &["", "", &stop, &format!("llm(\"so\")\n{stop}")]).to_owned());
+        let reset = pick(self.random, &["", "b@ = 0", "b@ = 0"]);
+        let step = format!("if {choice} {{\n{before}\nb@ += 1\n}} else {{\n{between}\na@ += 1\n{reset}\n}}");
+        ("a@ = 0\nb@ = 0".into(), tests[self.random.usize(..tests.len())].clone(), step)
     }
 
     fn capped_loop(&mut self, depth: u32) {

@@ -2,6 +2,7 @@
 
 pub mod canvas;
 mod chance;
+pub mod counted;
 pub mod graph;
 pub mod language;
 pub mod pipeline;

@@ -1,8 +1,6 @@
 //! Random ELITEA pipelines: a chain whose routers jump back and ahead, so that cycles nest, overlap
 //! and are entered at the side.
 
-use std::fmt::Write;
-
 use fastrand::Rng;
 
 use super::chance::{once_in, pick};
@@ -16,11 +14,12 @@ state:
   more: {type: bool, value: true}
   items: {type: list, value: []}
   answer: {type: str, value: ''}
+  box: {type: dict, value: {n: 0}}
   status: {type: str, value: new}
   messages: {type: list}
 nodes:
 ";
-const INPUT: &str = "input: [a, b, c, limit, more, items, answer, status]";
+const INPUT: &str = "a, b, c, limit, more, items, answer, box, status";
 
 struct Writer<'a> {
     random: &'a mut Rng,
@@ -59,8 +58,8 @@ impl Writer<'_> {
         );
         let anywhere = if once_in(self.random, 3) { anywhere } else { anywhere.max(index + 2) };
         let step = format!("{counter} + {stride}");
-        match self.random.u32(..12) {
-            0..3 => self.model(&id, &next),
+        match self.random.u32(..15) {
+            0..3 => self.text += &model(&id, &next),
             3 => {
                 let value = pick(self.random, &["0", "0", "a + 1", "b - 1", "limit"]);
                 self.set(&id, counter, value, &next);
@@ -81,6 +80,12 @@ impl Writer<'_> {
                 self.set(&id, counter, &step, &format!("{id}flag"));
                 self.set(&format!("{id}flag"), "more", &test, &format!("{id}test"));
                 self.router(&format!("{id}test"), "more", &back, &next);
+            }
+            10..13 => {
+                let (work, test) = (format!("{id}work"), self.test_after_choices(&test));
+                let after = if self.random.bool() { &id } else { &back };
+                self.choices(&work, after);
+                self.router(&id, &test, &work, &next);
             }
             _ => {
                 self.set(&id, counter, &step, &format!("{id}test"));
@@ -104,32 +109,79 @@ impl Writer<'_> {
         pick(self.random, &all).into()
     }
 
-    fn model(&mut self, id: &str, next: &str) {
-        let mapping = "{system: {type: fixed, value: s}, task: {type: fixed, value: t}}";
-        writeln!(self.text, "- {{id: {id}, type: llm, input: [], input_mapping: {mapping}, output: [answer], transition: {next}}}").unwrap();
+    fn test_after_choices(&mut self, test: &str) -> String {
+        let both = format!("a < {} and b < {}", self.limit(), self.limit());
+        let in_box = format!("box.n < {}", self.limit());
+        pick(self.random, &[test, test, &both, &in_box, "more"]).into()
+    }
+
+    /// Code that changes the counters in one of two ways.
+    fn choices(&mut self, id: &str, next: &str) {
+        let limit = self.limit().replace("items|length", "len(items)");
+        let changes = [
+            "a += 1",
+            "a += 1; b = 0",
+            "b += 1",
+            "b += 1",
+            "a = min(a + 2, len(items))",
+            "c += 1; a = b",
+            "box['n'] += 1",
+            "box['n'] = a + 1",
+        ];
+        let [then, otherwise] = [(); 2].map(|()| pick(self.random, &changes));
+        let test = pick(self.random, &["'yes' in answer", "b >= LIMIT", "'yes' in answer or b + 1 >= LIMIT"]);
+        let reads = reads("a b c limit items answer box");
+        let result = "{'a': a, 'b': b, 'c': c, 'box': box, 'more': a < LIMIT}";
+        let source = format!("{reads}if {test}:\\n  {then}\\nelse:\\n  {otherwise}\\n{result}");
+        self.text += &code(id, INPUT, "a, b, c, box, more", &source.replace("LIMIT", &limit), next);
     }
 
     fn router(&mut self, id: &str, test: &str, then: &str, otherwise: &str) {
-        let condition = format!("{{% if {test} %}}{then}{{% else %}}{otherwise}{{% endif %}}");
-        writeln!(
-            self.text,
-            "- {{id: {id}, type: router, {INPUT}, condition: \"{condition}\", routes: [{then}, {otherwise}]}}"
-        )
-        .unwrap();
+        self.text += &router(id, INPUT, test, then, otherwise);
     }
 
     /// In Jinja or in Python.
     fn set(&mut self, id: &str, variable: &str, value: &str, next: &str) {
-        let body = if self.random.bool() {
-            format!("type: state_modifier, template: \"{{{{ {value} }}}}\"")
+        self.text += &if self.random.bool() {
+            modifier(id, INPUT, variable, value, next)
         } else {
-            let names =
-                ["a", "b", "c", "limit", "items", "answer"].into_iter().filter(|name| value.contains(name));
-            let reads: String = names.map(|name| format!("{name} = elitea_state.get('{name}')\\n")).collect();
-            let code = format!("{reads}{{'{variable}': {}}}", value.replace("items|length", "len(items)"));
-            format!("type: code, structured_output: true, code: {{type: fixed, value: \"{code}\"}}")
+            let source =
+                format!("{}{{'{variable}': {}}}", reads(value), value.replace("items|length", "len(items)"));
+            code(id, INPUT, variable, &source, next)
         };
-        writeln!(self.text, "- {{id: {id}, {body}, {INPUT}, output: [{variable}], transition: {next}}}")
-            .unwrap();
     }
+}
+
+/// Python that reads each variable which a text mentions.
+fn reads(text: &str) -> String {
+    let names =
+        ["a", "b", "c", "limit", "items", "answer", "box"].into_iter().filter(|name| text.contains(name));
+    names.map(|name| format!("{name} = elitea_state.get('{name}')\\n")).collect()
+}
+
+pub fn model(id: &str, next: &str) -> String {
+    let mapping = "{system: {type: fixed, value: s}, task: {type: fixed, value: t}}";
+    format!(
+        "- {{id: {id}, type: llm, input: [], input_mapping: {mapping}, output: [answer], transition: {next}}}\n"
+    )
+}
+
+pub fn router(id: &str, input: &str, test: &str, then: &str, otherwise: &str) -> String {
+    let condition = format!("{{% if {test} %}}{then}{{% else %}}{otherwise}{{% endif %}}");
+    format!(
+        "- {{id: {id}, type: router, input: [{input}], condition: \"{condition}\", routes: [{then}, {otherwise}]}}\n"
+    )
+}
+
+pub fn modifier(id: &str, input: &str, output: &str, value: &str, next: &str) -> String {
+    writing(id, &format!("type: state_modifier, template: \"{{{{ {value} }}}}\""), input, output, next)
+}
+
+pub fn code(id: &str, input: &str, output: &str, source: &str, next: &str) -> String {
+    let body = format!("type: code, structured_output: true, code: {{type: fixed, value: \"{source}\"}}");
+    writing(id, &body, input, output, next)
+}
+
+fn writing(id: &str, body: &str, input: &str, output: &str, next: &str) -> String {
+    format!("- {{id: {id}, {body}, input: [{input}], output: [{output}], transition: {next}}}\n")
 }
