@@ -54,8 +54,9 @@ pub fn unwrap(source: &Source, visit: &mut dyn FnMut(Pipeline)) -> Option<Vec<Fi
     let tree = parse(&snippet, source);
     let mut faults = Vec::new();
     if let Some(error) = &tree.error {
-        let is_prose =
-            front_matter.is_none() && (is_markdown || text.lines().any(|line| line.starts_with("```")));
+        let is_data = ["yaml", "yml", "json"].iter().any(|extension| source.has_extension(extension));
+        let is_fenced = || text.lines().any(|line| line.starts_with("```"));
+        let is_prose = front_matter.is_none() && (is_markdown || !is_data && is_fenced());
         let is_marked = is_pipeline(tree.root()) || !is_prose && has_markers(snippet.text());
         return is_marked.then(|| vec![error.clone()]);
     }

@@ -7,6 +7,7 @@ mod edit;
 mod inside;
 mod json;
 mod node;
+mod pasted;
 mod refusals;
 mod repairs;
 mod typing;
@@ -34,6 +35,7 @@ impl<'a> Tree<'a> {
     fn read(text: &'a Snippet<'a>, is_json: bool, reader: repairs::Reader) -> Self {
         let (mut arena, fault) = repairs::read(text.text(), reader);
         let root = arena.finish();
-        Self { text, arena, root, is_json, error: fault.map(|fault| fault.finding(text)), host: None }
+        let error = fault.map(|fault| pasted::explain(fault, text.text(), &arena).finding(text));
+        Self { text, arena, root, is_json, error, host: None }
     }
 }

@@ -20,7 +20,6 @@ pub fn read<'a>(text: &'a str, arena: &mut Arena<'a>) -> Result<(), Fault> {
     options.bom_inside_document_as_content = true;
     options.block_scalar_indent_at_least_one = true;
     options.emit_anchor_events = true;
-    options.set_emit_comments(false);
     let mut builder = Builder {
         text,
         arena,

@@ -72,9 +72,9 @@ fn an_export_says_which_toolkit_a_name_stands_for() {
 fn a_broken_pipeline_gets_one_syntax_finding() {
     let broken = PIPELINE.replace('}', "");
     let cut = export(json!([{"agent_type": "pipeline", "instructions": PIPELINE}]))[..110].to_owned();
-    for (name, text) in
-        wrapped(&broken).into_iter().chain([("plain.yaml", broken.clone()), ("cut.json", cut)])
-    {
+    let fenced = format!("```yaml\n{PIPELINE}```\n");
+    let others = [("plain.yaml", broken.clone()), ("cut.json", cut), ("fenced.yaml", fenced)];
+    for (name, text) in wrapped(&broken).into_iter().chain(others) {
         let rules: Vec<_> = underlined(name, &text).into_iter().map(|(rule, _)| rule).collect();
         assert_eq!(rules, [Rule::Syntax], "{text}");
     }

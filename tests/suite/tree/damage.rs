@@ -34,6 +34,13 @@ fn an_error_names_its_cause_and_underlines_it() {
         ("a: b\u{1}", "U+0001", "\u{1}"),
         ("a: 1\n---\nb: 2", "second YAML document", "---"),
         ("a: 2024-13-01", "a date", "2024-13-01"),
+        ("```yaml\na: 1\n```", "code fence", "```yaml"),
+        ("a:\u{a0}1\n\nb: 2", "U+00A0, which only looks like a space", "\u{a0}"),
+        ("a:\n  b: 1\n\u{a0} c: 2\n  d: 3", "looks like a space", "\u{a0}"),
+        ("a: 1\nb：2\nc: 3", "looks like a colon", "："),
+        ("a: |\n  Note：x\nb: c: d", "end of a key", ":"),
+        ("a: 名：\u{a0}1\nb: c: d", "end of a key", ":"),
+        ("{\n  \"a\":\u{a0}1\n}", "looks like a space", "\u{a0}"),
         (r#"{"a": 1,}"#, "comma", ","),
         ("{\"a\": 1 // note\n}", "comments", "// note"),
     ] {
