@@ -1,6 +1,5 @@
 //! `wfc fmt`
 
-use std::io;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -11,7 +10,7 @@ use crate::diagnostic::words;
 use crate::frontend::wf;
 use crate::project::walk::walk;
 use crate::project::{files, fixes};
-use crate::report::{self, terminal};
+use crate::report::terminal;
 use crate::source::Source;
 
 /// Format .wf files
@@ -76,11 +75,7 @@ impl Arguments {
         let text = match wf::format(&source) {
             Ok(text) => text,
             Err(errors) => {
-                output::tell(report::Format::Full.render(
-                    &source,
-                    &errors,
-                    output::takes_colour(&io::stderr()),
-                ));
+                output::tell_findings(&source, &errors);
                 return Ok(Outcome::HasErrors);
             }
         };

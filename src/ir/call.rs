@@ -5,7 +5,7 @@ use std::sync::Arc;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::{Expr, LocalId, Signature, Type, Value, VarId, is_default};
+use super::{Expr, LocalId, Record, Signature, Type, Value, VarId, is_default};
 use crate::source::Span;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -93,6 +93,10 @@ pub struct Model {
     pub schema: Option<Type>,
     #[serde(default, skip_serializing_if = "is_default")]
     pub tools: Option<BoundTools>,
+    /// The workflow's sampling settings, as fields of an OpenAI chat request.
+    #[serde(default, skip_serializing_if = "is_default")]
+    #[schemars(with = "serde_json::Map<String, serde_json::Value>")]
+    pub options: Record,
 }
 
 /// Tools that a model may call. On a reply `{"$tool_calls": [{name, args, id}]}` the machine calls

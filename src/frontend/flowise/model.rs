@@ -82,7 +82,11 @@ impl<'r> Request<'r> {
         arguments.extend(name.map(|name| Argument::new("model", Expr::constant(name))));
         let key = format!("{}.tools", card.id);
         let tools = (!tools.is_empty()).then_some(BoundTools { tools, key, turns, transcript: None });
-        let callee = Callee::Model(Model { schema: (!schema.is_any()).then(|| schema.clone()), tools });
+        let callee = Callee::Model(Model {
+            schema: (!schema.is_any()).then(|| schema.clone()),
+            tools,
+            ..Model::default()
+        });
         let call = card.call(callee, arguments, result);
         match schema {
             // A script need give only the fields that matter to it.

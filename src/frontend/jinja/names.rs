@@ -6,7 +6,7 @@ use minijinja::machinery::ast::{self, CallArg, Expr, Stmt};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree;
-use crate::diagnostic::{Finding, Fix, Rule, words};
+use crate::diagnostic::{Edit, Finding, Rule, words};
 use crate::ir::op::jinja::{FILTERS, TESTS};
 use crate::source::{Snippet, Span};
 
@@ -300,8 +300,8 @@ impl<'a> Finder<'a> {
         let finding =
             match usual.map(|(_, meant)| *meant).or_else(|| words::closest(name, known.iter().copied())) {
                 Some(meant) => {
-                    let fix = Fix::choosing(format!("use `{meant}`"), finding.span, meant);
-                    finding.help(format!("did you mean `{meant}`?")).fix(fix)
+                    let edit = Edit { span: finding.span, text: meant.into() };
+                    finding.did_you_mean(meant, Some(edit))
                 }
                 None if ["split", "startswith", "endswith"].contains(&name) => {
                     finding.help(format!("call the method: `value.{name}(…)`"))

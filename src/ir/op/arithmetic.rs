@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-pub(super) use crate::ir::value::{list_fits, text_fits};
+use crate::ir::value::{list_fits, text_fits};
 use crate::ir::{Evaluated, List, Value};
 
 pub(super) fn add(left: &Value, right: &Value) -> Evaluated {

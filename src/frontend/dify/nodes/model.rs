@@ -190,6 +190,6 @@ fn ask(builder: &mut Builder, messages: Vec<Expr>, schema: Option<Type>, outputs
     arguments.extend(model.map(|name| Argument::new("model", Expr::constant(name))));
     Call {
         adapt: Some(outputs),
-        ..call::new(builder, Callee::Model(Model { schema, tools: None }), arguments)
+        ..call::new(builder, Callee::Model(Model { schema, ..Model::default() }), arguments)
     }
 }

@@ -24,7 +24,7 @@ impl<'a> Lowering<'a> {
         let outputs = names(self.field("output")).filter(|_| self.is_structured());
         let fields: Vec<_> = outputs.map(|name| (name.into(), self.field_type(name))).collect();
         let schema = (!fields.is_empty()).then(|| Type::Record(fields.clone()));
-        let model = Model { schema, tools: self.bound_tools() };
+        let model = Model { schema, tools: self.bound_tools(), ..Model::default() };
         let is_known = is_history_kept && self.state.appends_messages;
         let known = if is_known { self.state.messages().into() } else { Expr::list([]) };
         let mut exchange = Expr::op(PipelineOp::Unseen, [sent.into(), known]);

@@ -66,7 +66,7 @@ impl<'a> Resolver<'a> {
             }
             Target::Model => {
                 let schema = (*types::present(reply) != Type::Str).then(|| reply.clone());
-                (Callee::Model(Model { schema, tools: None }), "llm", "the model is asked nothing")
+                (Callee::Model(Model { schema, ..Model::default() }), "llm", "the model is asked nothing")
             }
             Target::Http => (Callee::Http, "http", "there is no request to send"),
             Target::Person => {

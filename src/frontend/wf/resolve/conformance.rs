@@ -2,7 +2,7 @@
 
 use super::types::{self, Fit};
 use super::{Resolver, Typed, Wanted, mismatch};
-use crate::diagnostic::{Finding, Fix, words};
+use crate::diagnostic::{Edit, Finding, words};
 use crate::frontend::wf::ast;
 use crate::frontend::wf::parse::quoted;
 use crate::ir::{Expr, ExprKind, Kinds, Op, Type, Value};
@@ -45,11 +45,7 @@ impl<'a> Resolver<'a> {
                     return finding;
                 };
                 let near = quoted(near);
-                return finding.help(format!("did you mean `{near}`?")).fix(Fix::choosing(
-                    format!("write `{near}`"),
-                    span,
-                    near,
-                ));
+                return finding.did_you_mean(&near, Some(Edit { span, text: near.clone() }));
             }
             (Type::Record(fields), Type::Record(given)) => {
                 match fields.iter().find(|(name, ty)| {

@@ -29,7 +29,7 @@ use rustc_hash::FxHashMap;
 use super::ast::{self, DeclarationKind, File};
 use super::parse::syntax;
 use super::program::{Routine, Step};
-use crate::diagnostic::{Finding, Fix, Rule, words};
+use crate::diagnostic::{Edit, Finding, Rule, words};
 use crate::frontend::{Context, Index};
 use crate::ir::{Expr, Input, Kinds, Type, Value, VarId, Variable};
 use crate::source::{Source, Span};
@@ -117,8 +117,8 @@ fn mismatch(span: Span, message: impl Into<String>, help: impl Into<String>) -> 
 /// Adds "did you mean" and its fix to a finding on `written`, if a known name is near.
 fn suggest<'k>(finding: Finding, written: &str, known: impl IntoIterator<Item = &'k str>) -> Finding {
     let Some(near) = words::closest(written, known) else { return finding };
-    let fix = Fix::choosing(format!("write `{near}`"), finding.span, near);
-    finding.help(format!("did you mean `{near}`?")).fix(fix)
+    let edit = Edit { span: finding.span, text: near.into() };
+    finding.did_you_mean(near, Some(edit))
 }
 
 pub fn resolve<'a>(source: &'a Source, file: &'a File<'a>, context: &'a Context) -> Resolved {
