@@ -11,6 +11,8 @@ use crate::ir::{Action, Exit, Expr, ExprKind, Kinds, Statement, VarId, Workflow}
 
 /// A deeper term is cut off by a merge, so that a long chain of assignments is evaluated once.
 const DEEPEST_TERM: u32 = 100;
+/// A term stays in memory, so it counts for more than a step of work.
+const WORK_PER_TERM: usize = 20;
 
 struct Builder<'a> {
     workflow: &'a Workflow,
@@ -94,10 +96,8 @@ impl Builder<'_> {
         for point in points {
             let known = self.program.terms.len();
             self.build_point(point);
-            if !self
-                .budget
-                .spend(1 + self.program.points[point].merged.len() + self.program.terms.len() - known)
-            {
+            let added = self.program.terms.len() - known;
+            if !self.budget.spend(1 + self.program.points[point].merged.len() + added * WORK_PER_TERM) {
                 return;
             }
         }

@@ -82,6 +82,8 @@ impl<'a> Lowering<'a> {
             "messages" => as_messages(&initial).unwrap_or(Value::list([])),
             _ => initial,
         };
+        self.state.is_never_blank |=
+            !type_named(ty).kinds().meets(Kinds::STR | Kinds::LIST) && ty != "number";
         self.state.declarations.insert(name, Declaration { key, body, ty });
     }
 

@@ -45,6 +45,8 @@ pub(super) struct Lowering<'a> {
     pub toolkit_types: FxHashMap<String, &'a str>,
     /// The tools that the file calls from more than one toolkit.
     pub shared_tools: OnceCell<FxHashSet<Cow<'a, str>>>,
+    /// Whether a step has `task` among its outputs.
+    pub is_task_written: OnceCell<bool>,
     /// How much of [`MAX_COPIED_NAMES`] is used.
     pub copied_names: usize,
     /// The first reason why the platform would not load the pipeline.
@@ -123,6 +125,7 @@ impl<'a> Lowering<'a> {
             traffic: Vec::new(),
             toolkit_types: pipeline.toolkits().map(|(name, ty)| (super::catalog::fold(name), ty)).collect(),
             shared_tools: OnceCell::new(),
+            is_task_written: OnceCell::new(),
             copied_names: 0,
             refusal: None,
         }

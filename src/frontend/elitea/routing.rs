@@ -11,7 +11,7 @@ use crate::diagnostic::Rule;
 use crate::frontend::jinja::{self, Outcome};
 use crate::frontend::tree::{Kind, Node};
 use crate::ir::op::pipeline::{Chooser, END, PipelineOp, Routes};
-use crate::ir::{Action, Call, Case, Exit, Expr, Kinds, Op, Statement};
+use crate::ir::{Action, Call, Case, Exit, Expr, Op, Statement};
 use crate::source::Span;
 
 /// Only this much of a decision's name is searched for the ids of other nodes.
@@ -215,15 +215,8 @@ impl<'a> Lowering<'a> {
 
     /// `router_output` is kept where something reads it, or where it may be all that a run has to show.
     fn record_choice(&mut self, routes: &Routes, choice: impl FnOnce() -> Expr) -> Option<Statement> {
-        let is_never_blank = |name| !self.state.type_of(name).kinds().meets(Kinds::STR | Kinds::LIST);
-        let is_needed = || {
-            self.state.known("router_output").is_some()
-                || !self
-                    .state
-                    .declared()
-                    .any(|name| is_never_blank(name) && self.state.declarations[name].ty != "number")
-        };
-        if !matches!(routes.chooser, Chooser::Router | Chooser::Decision) || !is_needed() {
+        let is_needed = self.state.known("router_output").is_some() || !self.state.is_never_blank;
+        if !matches!(routes.chooser, Chooser::Router | Chooser::Decision) || !is_needed {
             return None;
         }
         Some(Statement::Set(self.variable("router_output")?, choice()))

@@ -34,6 +34,8 @@ pub(super) struct State<'a> {
     pub variables: FxHashMap<&'a str, VarId>,
     /// Whether a write to `messages` adds to it, as opposed to replacing it.
     pub appends_messages: bool,
+    /// Whether some variable always has something to show as a run's answer.
+    pub is_never_blank: bool,
 }
 
 #[derive(Clone, Copy)]

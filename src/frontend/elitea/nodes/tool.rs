@@ -5,7 +5,7 @@ use crate::frontend::elitea::failures::Went;
 use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{End, Lowering, failing, is};
 use crate::frontend::elitea::mentions::Use;
-use crate::frontend::elitea::step::names;
+use crate::frontend::elitea::step::{Step, names};
 use crate::frontend::elitea::tools::{Callable, tool_named};
 use crate::frontend::elitea::traffic::Left;
 use crate::ir::op::pipeline::{PipelineOp, is_internal};
@@ -141,8 +141,8 @@ impl Lowering<'_> {
         };
         let is_itself = entry.at("type").text() == "variable" && entry.at("value").text() == "task";
         let Some(declaration) = self.state.declarations.get("task").filter(|_| !is_itself) else { return };
-        let is_written =
-            self.steps.iter().any(|step| names(step.node.at("output")).any(|name| name == "task"));
+        let writes_task = |step: &Step| names(step.node.at("output")).any(|name| name == "task");
+        let is_written = *self.is_task_written.get_or_init(|| self.steps.iter().any(writes_task));
         if is_written || declaration.body.at("value").is_truthy() {
             let message = "the agent gets the variable `task` in place of this, unless that is empty";
             let finding = Finding::new(Rule::IgnoredKey, key.span(), message)
