@@ -14,6 +14,9 @@ use crate::project::files;
 use crate::report::{Format, describe, terminal};
 use crate::source::Source;
 
+/// In characters. A message may quote a value of any size.
+const LONGEST_MESSAGE: usize = 4_000;
+
 /// Whether each stream takes colour, as `NO_COLOR` and `CLICOLOR_FORCE` have it.
 pub static OUTPUT_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&io::stdout()));
 pub static ERROR_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&io::stderr()));
@@ -70,7 +73,7 @@ fn tell_as(kind: &str, colour: Color, text: &str) {
         out.set_color(ColorSpec::new().set_fg(Some(colour)).set_bold(true))?;
         out.write_all(kind.as_bytes())?;
         out.reset()?;
-        writeln!(out, ": {}", terminal::indented(text, "  "))
+        writeln!(out, ": {}", terminal::indented(&terminal::shortened(text, LONGEST_MESSAGE), "  "))
     };
     if draw().is_ok() {
         tell(out.as_slice());

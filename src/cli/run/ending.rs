@@ -8,8 +8,8 @@ use miette::{IntoDiagnostic, Result, miette};
 
 use super::flags::{Format, Running};
 use super::origin::Origin;
-use super::questions;
 use super::tally::Tally;
+use super::{advice, questions};
 use crate::cli::{FAILURE, FINDINGS, output};
 use crate::diagnostic::words;
 use crate::ir::Value;
@@ -34,7 +34,7 @@ pub fn show(
         Status::Paused => report.questions.iter().take(1).for_each(questions::show),
         Status::Error | Status::StepLimit => output::tell_failure(&failure(stopped, origin)),
     }
-    if let Some(advice) = advice(stopped, journal) {
+    if let Some(advice) = advice::after(stopped, origin, journal, flags) {
         output::tell(format!("{}\n", terminal::one_line(&advice)));
     }
     match flags.format {
@@ -88,24 +88,6 @@ fn failure(Stopped { report, halt, .. }: &Stopped, origin: &Origin) -> miette::R
         .map(|node| format!("in `{node}`{}: ", origin.at(report.error_site)))
         .unwrap_or_default();
     halt.as_ref().map_or_else(|| miette!("{place}{}", report.error.as_deref().unwrap_or_default()), halted)
-}
-
-fn advice(Stopped { report, halt, to_repeat }: &Stopped, journal: &Journal) -> Option<String> {
-    let path = report.checkpoint.as_ref()?.to_string_lossy();
-    let is_plain = path.chars().all(|letter| letter.is_alphanumeric() || "/\\:._-".contains(letter));
-    let path = if is_plain { path.into_owned() } else { format!("'{}'", path.replace('\'', r"'\''")) };
-    let resume =
-        format!("wfc resume {path}{}", if journal.withheld().is_empty() { "" } else { " --input SECRETS" });
-    match (halt, report.status) {
-        (Some(Halt::Unanswered), _) => Some(format!("to answer: {resume} --answer TEXT")),
-        (Some(_), _) => Some(format!("to go on: {resume}")),
-        (None, Status::StepLimit) => Some(format!("to go on with a higher limit: {resume} --step-limit N")),
-        _ if *to_repeat > 0 => {
-            Some(format!("to make {} again: {resume}", words::count(*to_repeat, "failed call")))
-        }
-        (None, Status::Error) => Some(format!("the finished calls are kept in {path}")),
-        (None, Status::Done | Status::Paused) => None,
-    }
 }
 
 /// The output of a run that is done, or what the finished items of a failed one gave.

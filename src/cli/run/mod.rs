@@ -1,5 +1,6 @@
 //! `wfc run`
 
+mod advice;
 mod ending;
 mod flags;
 mod origin;

@@ -7,13 +7,13 @@ use miette::Result;
 
 use crate::cli::load::{Loaded, Reading};
 use crate::ir::SiteId;
-use crate::{project, runtime};
+use crate::project::Settings;
 
 #[derive(Debug)]
 pub struct Origin<'a> {
     pub file: &'a Path,
     /// Present where they were read to check the workflow.
-    settings: Option<Arc<project::Settings>>,
+    settings: Option<Arc<Settings>>,
     name: String,
     /// For each site.
     lines: Vec<usize>,
@@ -31,9 +31,8 @@ impl<'a> Origin<'a> {
         Self { file, settings: None, name: String::new(), lines: Vec::new() }
     }
 
-    pub fn settings(&self, reading: &Reading) -> Result<runtime::settings::Settings> {
-        let settings = self.settings.clone().map_or_else(|| reading.settings(self.file), Ok)?;
-        Ok(settings.table.run.clone())
+    pub fn settings(&self, reading: &Reading) -> Result<Arc<Settings>> {
+        self.settings.clone().map_or_else(|| reading.settings(self.file), Ok)
     }
 
     /// Such as " at review.wf:3", or nothing.

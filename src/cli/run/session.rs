@@ -68,8 +68,9 @@ impl<'a> Session<'a> {
 
     fn live(self) -> Result<ExitCode> {
         let (machine, executor) = (&self.start.machine, Executor::new(self.interrupt.clone()));
-        let services = setup::services(self.origin.settings(&self.flags.reading)?, self.flags.python.clone())
-            .with_secrets(self.secrets.clone());
+        let settings = self.origin.settings(&self.flags.reading)?.table.run.clone();
+        let services =
+            setup::services(settings, self.flags.python.clone()).with_secrets(self.secrets.clone());
         let person = self.person(questions::at_terminal());
         let status = match services.prepare_on(&executor, machine) {
             Ok(()) => self.drive(&mut Live::new(machine, &services, &person, &executor)),
@@ -95,7 +96,7 @@ impl<'a> Session<'a> {
         use crate::runtime::temporal::{self, Follower, Remote};
 
         let (machine, executor) = (&self.start.machine, Executor::new(self.interrupt.clone()));
-        let mut settings = self.origin.settings(&self.flags.reading)?.temporal;
+        let mut settings = self.origin.settings(&self.flags.reading)?.table.run.temporal.clone();
         let attached = self.journal.attach(|| temporal::new_place(address, &settings));
         let attached = attached.into_diagnostic().wrap_err("cannot write the checkpoint")?;
         settings.namespace.clone_from(&attached.place.namespace);

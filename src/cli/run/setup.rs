@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 
 use miette::Result;
 
-use super::origin::Origin;
 use crate::cli::load::Reading;
 use crate::cli::output;
 use crate::runtime::Services;
@@ -13,7 +12,7 @@ use crate::runtime::settings::Settings;
 
 /// The settings of `--config`, else of the current folder.
 pub fn settings_here(config: Option<PathBuf>) -> Result<Settings> {
-    Origin::stored(Path::new("-")).settings(&Reading { config, ..Reading::default() })
+    Ok(Reading { config, ..Reading::default() }.settings(Path::new("-"))?.table.run.clone())
 }
 
 pub fn services(settings: Settings, python: Option<PathBuf>) -> Services {

@@ -68,6 +68,16 @@ fn a_real_run_with_no_terminal_pauses() {
 }
 
 #[test]
+fn the_advice_names_settings_that_the_checkpoint_would_not_find() {
+    let model = model(&[]);
+    let folder = Folder::with(&[("my flows/main.wf", REVIEW), ("my flows/wfc.toml", &model.as_model())]);
+    let paused = folder.wfc(&["run", "my flows/main.wf"]);
+    assert_says(&paused, 3, "wfc resume main.checkpoint --config 'my flows/wfc.toml' --answer TEXT");
+    let again = resume(&folder, &["--config", "my flows/wfc.toml", "--answer", "a", "--python", "python3"]);
+    assert_says(&again, 3, "main.checkpoint --config 'my flows/wfc.toml' --python python3 --answer TEXT");
+}
+
+#[test]
 fn an_answer_that_does_not_fit_leaves_the_question_open() {
     let pipeline = "
 entry_point: review
