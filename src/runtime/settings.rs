@@ -41,6 +41,9 @@ pub struct Model {
     /// More fields for each request, such as `temperature`.
     #[serde(default)]
     pub options: Record,
+    /// Whether a workflow's own sampling settings are sent, where `options` has none of their name.
+    #[serde(default = "Model::usually_takes_workflow_options")]
+    pub workflow_options: bool,
 }
 
 /// An MCP server, whose name is that of its toolkit.
@@ -139,6 +142,10 @@ impl Settings {
 impl Model {
     fn usual_retries() -> u32 {
         4
+    }
+
+    fn usually_takes_workflow_options() -> bool {
+        true
     }
 }
 

@@ -75,7 +75,10 @@ impl Services {
             }
         }
         let chat = Chat { schema: model.schema.as_ref(), tools };
-        let body = chat.request(endpoint.model, &request.messages(), &endpoint.settings.options);
+        let own = model.options.iter().filter(|_| endpoint.settings.workflow_options);
+        let options =
+            own.chain(&endpoint.settings.options).map(|(name, value)| (name.clone(), value.clone()));
+        let body = chat.request(endpoint.model, &request.messages(), &options.collect());
         let mut reply = match self.post_patiently(&endpoint, &body, request.id.0).await {
             Ok(answer) => chat.reply(&answer),
             Err(why) => Err(why).into(),

@@ -4,7 +4,8 @@ use std::error::Error;
 use std::sync::OnceLock;
 use std::time::Duration;
 
-use reqwest::header::HeaderValue;
+use encoding_rs::{Encoding, UTF_8};
+use reqwest::header::{CONTENT_TYPE, HeaderMap, HeaderValue};
 use reqwest::{Client, Response, redirect};
 use url::Url;
 
@@ -41,6 +42,7 @@ impl Web {
     }
 }
 
+/// The text of a body, in the charset that its `Content-Type` names.
 pub async fn body(mut response: Response, max_bytes: usize) -> Result<String, String> {
     let mut bytes = Vec::new();
     while let Some(chunk) =
@@ -51,7 +53,14 @@ pub async fn body(mut response: Response, max_bytes: usize) -> Result<String, St
         }
         bytes.extend_from_slice(&chunk);
     }
-    Ok(String::from_utf8_lossy(&bytes).into_owned())
+    Ok(charset(response.headers()).unwrap_or(UTF_8).decode(&bytes).0.into_owned())
+}
+
+fn charset(headers: &HeaderMap) -> Option<&'static Encoding> {
+    let mut parameters =
+        headers.get(CONTENT_TYPE)?.to_str().ok()?.split(';').filter_map(|each| each.split_once('='));
+    let (_, label) = parameters.find(|(name, _)| name.trim().eq_ignore_ascii_case("charset"))?;
+    Encoding::for_label_no_replacement(label.trim().trim_matches('"').as_bytes())
 }
 
 pub fn too_large(max_bytes: usize) -> String {

@@ -33,6 +33,20 @@ fn a_url_in_the_workflow_needs_no_setting() {
 }
 
 #[test]
+fn a_reply_is_read_in_the_charset_that_it_names() {
+    for (kind, text) in
+        [("text/html; Charset=\"GBK\"", "茅"), ("text/plain;charset=latin1", "Ã©"), ("text/plain", "é")]
+    {
+        let header = format!("content-type: {kind}");
+        let server =
+            StandIn::new(move |_, _| Answer::Sends {
+                status: 200, header: header.clone(), body: "é".into()
+            });
+        assert_eq!(call("http(base)", &server, "", "").json()["output"], text);
+    }
+}
+
+#[test]
 fn a_value_in_a_url_or_header_stays_a_value() {
     let server = StandIn::new(|_, _| Answer::status(200, "1"));
     let get = r#"http("{{ base }}/files/{{ value }}/text?q={{ value }}")"#;

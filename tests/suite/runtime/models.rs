@@ -39,6 +39,20 @@ fn a_request_has_the_model_its_options_and_the_key() {
 }
 
 #[test]
+fn the_options_of_the_settings_win_over_those_of_the_workflow() {
+    for (more, top_p) in [("", json!(0.9)), ("workflow-options = false", Value::Null)] {
+        let model = StandIn::new(|_, _| Answer::text("Hi"));
+        let folder = folder(HELLO, &model, &format!("options = {{ temperature = 0.5 }}\n{more}"));
+        let machine = folder.wfc(&["compile", "main.wf"]).json().to_string();
+        let with_options = r#""model":{"options":{"temperature":1,"top_p":0.9}}"#;
+        folder.write("main.json", machine.replace(r#""model":{}"#, with_options));
+        assert_eq!(folder.wfc(&["run", "main.json"]).status, 0);
+        let sent = model.asked()[0].json();
+        assert_eq!((&sent["temperature"], &sent["top_p"]), (&json!(0.5), &top_p));
+    }
+}
+
+#[test]
 fn a_named_model_has_its_own_table_or_keeps_its_name_at_the_default() {
     let (default, own) = (StandIn::new(|_, _| Answer::text("a")), StandIn::new(|_, _| Answer::text("b")));
     let program =
