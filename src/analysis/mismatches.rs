@@ -1,10 +1,16 @@
 //! Values that cannot be of the kind that is needed.
 
+use smallvec::{SmallVec, smallvec};
+
 use super::flow::PointId;
-use super::program::{Term, TermId, Terms, typed_needs};
+use super::program::{Term, TermId, typed_needs};
 use super::solved::Solved;
 use super::values::{Callers, Knowledge};
-use crate::ir::{Action, Kinds, NodeId, Op};
+use crate::ir::{Action, Kinds, NodeId, Op, Value};
+
+/// How many cases of a branch, and how many parts of one test, are looked at.
+const MOST_CASES: usize = 64;
+const MOST_PARTS: usize = 32;
 
 #[derive(Debug)]
 pub struct Mismatch {
@@ -21,6 +27,8 @@ pub enum Wanted {
     Need(usize),
     /// In this case of a branch, something that can be ordered with a value of these kinds.
     Order(usize, Kinds),
+    /// In this case of a branch, something that can equal a value of these kinds.
+    Equality(usize, Kinds),
 }
 
 pub(super) fn find(solved: &Solved) -> Vec<Mismatch> {
@@ -42,59 +50,118 @@ pub(super) fn find(solved: &Solved) -> Vec<Mismatch> {
                 found.push(Mismatch { node: place.node, wanted, found: kinds.only(Kinds::SET) });
             }
         }
-        found.extend(unordered(solved, point));
+        found.extend(Branch { solved, point, arriving: knowledge }.mismatch());
     }
     found
 }
 
-/// The first case that starts by ordering two values which have no order.
-fn unordered(solved: &Solved, point: PointId) -> Option<Mismatch> {
-    let (reader, arriving) = (solved.reader(Callers::Any), solved.any.at(point)?);
-    let tests = &solved.program.points[point].tests[..solved.cases(point).len()];
-    tests.iter().enumerate().find_map(|(case, &test)| {
-        let (test, sides) = first_ordering(&solved.program.terms, test)?;
-        let kinds = |term| reader.value(term, arriving).kinds();
-        let both = sides.map(kinds);
-        let is_text = |side: usize| {
-            let passes = |knowledge: Knowledge, &earlier: &TermId| reader.assume(earlier, false, &knowledge);
-            both[side].meets(Kinds::STR)
-                && both[1 - side].is_within(Kinds::NUMBER)
-                && is_only_written_as_text(solved, sides[side])
-                && (tests[..case].iter().try_fold(arriving.clone(), passes))
-                    .is_some_and(|knowledge| reader.value(sides[side], &knowledge).kinds().meets(Kinds::STR))
-        };
-        both.iter().all(|side| side.meets(Kinds::SET)).then_some(())?;
-        let (found, other) = if solved.any.always_fails(point) && kinds(test) == Kinds::NONE {
-            (both[0], both[1])
-        } else {
-            (Kinds::STR, both[1 - (0..2).find(|&side| is_text(side))?])
-        };
-        Some(Mismatch { node: solved.flow.points[point].node, wanted: Wanted::Order(case, other), found })
-    })
+struct Branch<'a> {
+    solved: &'a Solved<'a>,
+    point: PointId,
+    arriving: &'a Knowledge,
 }
 
-/// The ordering that a test evaluates before anything else, and its sides.
-fn first_ordering(terms: &Terms, test: TermId) -> Option<(TermId, [TermId; 2])> {
-    match &terms[test] {
-        Term::If(first, ..) => first_ordering(terms, *first),
-        Term::Op(Op::Not, operand) => first_ordering(terms, operand[0]),
-        Term::Op(Op::Lt | Op::Le, sides) => Some((test, [sides[0], sides[1]])),
-        _ => None,
+/// The outcomes of other tests on which a test is made.
+type Conditions = SmallVec<[(TermId, bool); 2]>;
+
+impl Branch<'_> {
+    /// The first comparison whose sides do not go together.
+    fn mismatch(&self) -> Option<Mismatch> {
+        let Solved { flow, program, .. } = self.solved;
+        let tests = &program.points[self.point].tests[..self.solved.cases(self.point).len()];
+        let (wanted, found) = (0..tests.len().min(MOST_CASES)).find_map(|case| {
+            self.comparisons(tests[case]).find_map(|(test, within)| {
+                let earlier = tests[..case].iter().map(|&earlier| (earlier, false));
+                self.unordered(case, test).or_else(|| self.on_text(case, test, earlier.chain(within)))
+            })
+        })?;
+        Some(Mismatch { node: flow.points[self.point].node, wanted, found })
     }
-}
 
-/// Whether a merge is text unless it still has its first value, as the answer of a model that may fail is.
-fn is_only_written_as_text(solved: &Solved, term: TermId) -> bool {
-    let (program, reader) = (&solved.program, solved.reader(Callers::Any));
-    let (mut has_text, mut has_other) = (false, false);
-    program.trace(solved.flow, [term], |part| {
-        match program.terms[part] {
-            Term::Merged(..) => return solved.budget.spend(1),
-            Term::Input(_) => {}
-            _ if reader.value(part, &Knowledge::default()).is(Kinds::STR) => has_text = true,
-            _ => has_other = true,
+    /// The tests that `and`, `or` and `not` join, in the order in which they are made.
+    fn comparisons(&self, test: TermId) -> impl Iterator<Item = (TermId, Conditions)> {
+        let mut pending: SmallVec<[_; 2]> = smallvec![(test, Conditions::new())];
+        let parts =
+            std::iter::from_fn(move || {
+                let (test, within) = pending.pop()?;
+                match &self.solved.program.terms[test] {
+                    &Term::If(first, then, otherwise) => {
+                        let arms =
+                            [(otherwise, false), (then, true)].into_iter().filter(|(arm, _)| *arm != first);
+                        pending.extend(arms.map(|(arm, truth)| {
+                            (arm, within.iter().copied().chain([(first, truth)]).collect())
+                        }));
+                        pending.push((first, within));
+                    }
+                    Term::Op(Op::Not, operand) => pending.push((operand[0], within)),
+                    _ => return Some(Some((test, within))),
+                }
+                Some(None)
+            });
+        parts.take(MOST_PARTS).flatten()
+    }
+
+    fn kinds(&self, term: TermId) -> Kinds {
+        self.solved.reader(Callers::Any).value(term, self.arriving).kinds()
+    }
+
+    /// An ordering that makes the branch fail in every run.
+    fn unordered(&self, case: usize, test: TermId) -> Option<(Wanted, Kinds)> {
+        let Term::Op(Op::Lt | Op::Le, sides) = &self.solved.program.terms[test] else { return None };
+        (self.solved.any.always_fails(self.point) && self.kinds(test) == Kinds::NONE).then_some(())?;
+        let [left, right] = [sides[0], sides[1]].map(|side| self.kinds(side));
+        (left.meets(Kinds::SET) && right.meets(Kinds::SET)).then_some((Wanted::Order(case, right), left))
+    }
+
+    /// A number or boolean against a variable that is text once written. Only a failed call leaves it
+    /// at its first value, which the values do not tell from the usual run.
+    fn on_text(
+        &self,
+        case: usize,
+        test: TermId,
+        mut conditions: impl Iterator<Item = (TermId, bool)>,
+    ) -> Option<(Wanted, Kinds)> {
+        let (terms, reader) = (&self.solved.program.terms, self.solved.reader(Callers::Any));
+        let Term::Op(op @ (Op::Lt | Op::Le | Op::Eq), sides) = &terms[test] else { return None };
+        let (text, other) =
+            [(sides[0], sides[1]), (sides[1], sides[0])].into_iter().find(|&(text, other)| {
+                matches!(terms[text], Term::Merged(..))
+                    && terms.as_constant(other).and_then(Value::as_str).is_none()
+                    && self.kinds(text).meets(Kinds::STR)
+            })?;
+        let kinds = Some(self.kinds(other))
+            .filter(|kinds| kinds.meets(Kinds::SET) && kinds.is_within(Kinds::NUMBER | Kinds::BOOL))?;
+        let first = self.first_value_of_text(text)?;
+        let known = conditions
+            .try_fold(self.arriving.clone(), |known, (test, truth)| reader.assume(test, truth, &known))?;
+        reader.value(text, &known).kinds().meets(Kinds::STR).then_some(())?;
+        if *op != Op::Eq {
+            return Some((Wanted::Order(case, kinds), Kinds::STR));
         }
-        false
-    });
-    has_text && !has_other && !solved.budget.is_spent()
+        // A test for the first value asks whether it has been written. A route that is dead is another rule's.
+        let is_news = !terms.as_constant(other)?.equals(first) && reader.value(test, &known).can_be(true);
+        is_news.then_some((Wanted::Equality(case, kinds), Kinds::STR))
+    }
+
+    /// The default of a merge, if all else that it can hold is free text.
+    fn first_value_of_text(&self, merge: TermId) -> Option<&Value> {
+        let Solved { workflow, flow, program, budget, .. } = self.solved;
+        let (mut first, mut has_text, mut has_other) = (None, false, false);
+        program.trace(flow, [merge], |part| {
+            match program.terms[part] {
+                Term::Merged(..) => return !has_other && budget.spend(1),
+                Term::Input(input) => first = Some(&workflow.variable(input).initial),
+                _ => {
+                    let value = self.solved.reader(Callers::Any).value(part, &Knowledge::default());
+                    *(if value.is(Kinds::STR) && value.few().is_none() {
+                        &mut has_text
+                    } else {
+                        &mut has_other
+                    }) = true;
+                }
+            }
+            false
+        });
+        first.filter(|_| has_text && !has_other && !budget.is_spent())
+    }
 }

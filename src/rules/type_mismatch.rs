@@ -43,6 +43,12 @@ fn report(subject: &Subject, mismatch: &Mismatch) -> Option<Finding> {
             new(condition(&cases(subject, mismatch.node)[case]), message)
                 .help("convert both sides to numbers first")
         }
+        (Wanted::Equality(case, other), _) => {
+            let message = format!("this compares {found} with {other}, and they are never equal");
+            new(condition(&cases(subject, mismatch.node)[case]), message)
+                .severity(Severity::Warning)
+                .help("compare it with text, or ask the model for a structured answer")
+        }
         (Wanted::List, _) => return None,
     })
 }

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 use crate::analysis::flow::MoveId;
 use crate::analysis::program::{Term, TermId};
 use crate::analysis::solved::Solved;
+use crate::ir::op::canvas::CanvasOp;
 use crate::ir::op::flow::FlowOp;
 use crate::ir::op::jinja::JinjaOp;
 use crate::ir::op::pipeline::PipelineOp;
@@ -48,6 +49,13 @@ impl Names {
             (&Term::If(_, then, otherwise), _) => return self.either(solved, [then, otherwise], depth),
             (Term::Op(op, parts), _) => match (op, &parts[..]) {
                 (Op::FirstSet, &[first, second]) => return self.either(solved, [first, second], depth),
+                (Op::Int | Op::Float | Op::Jinja(JinjaOp::Int), &[first, ..])
+                    if let Term::Op(Op::Text | Op::Canvas(CanvasOp::Text), written) = &terms[first]
+                        && let [number] = written[..]
+                        && !self.holders.contains_key(&first) =>
+                {
+                    return of(number);
+                }
                 (_, &[first, ..]) if is_conversion(op) => return of(first),
                 (Op::Lookup | Op::Index, &[whole, key]) => {
                     let key = terms.as_constant(key).and_then(Value::as_str);

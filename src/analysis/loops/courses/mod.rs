@@ -8,14 +8,14 @@ mod fields;
 mod walk;
 
 use super::count::{Counter, Place};
-use super::linear::Linear;
+use super::linear::{Atom, Linear};
 use super::measure::Gauge;
 use crate::analysis::bound::Bound;
 use crate::analysis::cost::Group;
 use crate::analysis::possible::Ints;
 use crate::analysis::program::TermId;
 use crate::analysis::values::Knowledge;
-use crate::ir::VarId;
+use crate::ir::{Kinds, VarId};
 use course::Course;
 use fields::Field;
 use walk::{Courses, Lap};
@@ -163,6 +163,12 @@ impl Ranker<'_, '_, '_> {
 
     fn laps_from(&self, start: &Linear, knowledge: &Knowledge, floor: i64, fall: i64) -> Option<Bound> {
         let (gauge, room) = (&*self.gauge, start.plus(-1, &floor.into()).plus(1, &1.into()));
+        // A counter that starts as null allows no lap until another lap has set it.
+        let is_null =
+            |atom: Atom| !atom.is_length && gauge.reader().value(atom.term, knowledge).is(Kinds::NULL);
+        if start.parts.iter().any(|part| is_null(part.0)) {
+            return Some(0.into());
+        }
         let place =
             Place { solved: gauge.solved, callers: gauge.callers, point: gauge.cycle.head(), knowledge };
         Some(self.counter.steps(&place, &room, fall, false)).filter(|laps| !laps.is_unbounded())
@@ -195,7 +201,10 @@ impl Ranker<'_, '_, '_> {
         let range = |sum: &Linear| sum.range(&self.gauge.reader(), &course.knowledge);
         let is_part = |floor: &&Linear| sum.parts.iter().all(|part| floor.parts.contains(part));
         let by_test = |floor: &Linear| range(&floor.plus(-1, sum)).most()?.checked_neg();
-        course.floors.iter().filter(is_part).filter_map(by_test).chain(range(sum).least()).max()
+        let exists =
+            |&(atom, _): &(Atom, i64)| atom.exists(&self.gauge.reader().value(atom.term, &course.knowledge));
+        let by_range = range(sum).least().filter(|_| sum.parts.iter().all(exists));
+        course.floors.iter().filter(is_part).filter_map(by_test).chain(by_range).max()
     }
 
     /// Whether a stage could make one more lap as this course starts.
