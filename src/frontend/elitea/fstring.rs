@@ -7,8 +7,8 @@ use super::mentions::Use;
 use super::step::{has_input, substitutions};
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::tree::Node;
+use crate::ir::op::format::{Field, Piece, pieces};
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::op::pipeline::format::{Field, Piece, pieces};
 use crate::ir::{Expr, Op, Value};
 
 /// How far `str.format` gets with a template.

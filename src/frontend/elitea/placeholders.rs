@@ -8,7 +8,7 @@ use super::mentions::Use;
 use super::step::StepKind;
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::tree::Node;
-use crate::ir::op::pipeline::format::{Field, Piece, pieces};
+use crate::ir::op::format::{Field, Piece, pieces};
 use crate::ir::{Expr, Kinds};
 use crate::source::Snippet;
 

@@ -201,19 +201,16 @@ impl<'a> Lowering<'a> {
     }
 
     fn binary(&mut self, binary: &ast::BinOp) -> Lowered {
-        let is_number =
-            |expr: &ast::Expr| matches!(expr, ast::Expr::Const(constant) if constant.value.is_number());
         let op = match tree::binary(binary.op) {
             None => return self.logical(binary, Self::expr),
             Some(Op::Text) => return Ok(Expr::op(Op::Text, self.all(tree::operands_of_run(binary))?)),
-            Some(Op::Jinja(JinjaOp::Percent))
-                if is_number(&binary.right) && binary.left.as_const().is_none() =>
-            {
-                Op::Mod
-            }
             Some(op) => op,
         };
-        Ok(Expr::op(op, self.all([&binary.left].into_iter().chain(tree::right_operands(binary)))?))
+        let operands = self.all([&binary.left].into_iter().chain(tree::right_operands(binary)))?;
+        // The analysis knows the common operator.
+        let is_remainder = op == JinjaOp::Percent.into()
+            && matches!(&operands[..], [left, right] if left.as_constant().is_none() && is_number(right));
+        Ok(Expr::op(if is_remainder { Op::Mod } else { op }, operands))
     }
 
     fn chain(&mut self, chain: &ast::Compare) -> Lowered {
@@ -256,7 +253,7 @@ impl<'a> Lowering<'a> {
             (Some(ast::Expr::Filter(inner)), block) => self.nested(|this| this.filter(inner, block))?,
             (_, block) => block.ok_or(Imperative)?,
         };
-        if !tree::is_filter(filter.name, self.filters) {
+        if !tree::is_filter(filter.name, self.filters) || tree::unknown_keyword(filter).is_some() {
             return Ok(Expr::unknown(Kinds::ALL, [subject]));
         }
         let (arguments, keywords) = self.arguments(&filter.args)?;
@@ -325,7 +322,6 @@ fn call(role: Role, name: &str, subject: Expr, arguments: Vec<Expr>, keywords: V
 
 fn positional_filter(name: &str, subject: Expr, mut arguments: Vec<Expr>) -> Expr {
     let text = |value| Expr::op(Op::Text, [value]);
-    let is_number = |value: &Expr| value.as_constant().is_some_and(|value| value.as_number().is_some());
     // Texts are compared without their case, but cannot be compared with a number at all.
     let has_number = matches!(&subject.kind, ExprKind::List(items) if items.iter().any(is_number));
     let count = arguments.len();
@@ -354,6 +350,10 @@ fn positional_filter(name: &str, subject: Expr, mut arguments: Vec<Expr>) -> Exp
         ("random", 0) => call(Role::Filter, name, subject, vec![ExprKind::Now.into()], Vec::new()),
         _ => call(Role::Filter, name, subject, arguments, Vec::new()),
     }
+}
+
+fn is_number(expr: &Expr) -> bool {
+    expr.as_constant().is_some_and(|value| value.as_number().is_some())
 }
 
 fn list_of(items: Vec<Expr>) -> Expr {

@@ -7,7 +7,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::tree;
 use crate::diagnostic::{Edit, Finding, Rule, words};
-use crate::ir::op::jinja::{FILTERS, TESTS};
+use crate::ir::op::jinja::{FILTERS, TESTS, keywords_of};
 use crate::source::{Snippet, Span};
 
 const FUNCTIONS: [&str; 6] = ["range", "dict", "namespace", "cycler", "joiner", "lipsum"];
@@ -225,6 +225,9 @@ impl<'a> Finder<'a> {
                 if !tree::is_filter(filter.name, self.filters) {
                     self.unknown("filter", filter.name, filter.span(), &[FILTERS, self.filters].concat());
                 }
+                if let Some(keyword) = tree::unknown_keyword(filter) {
+                    self.unknown_keyword(filter, keyword);
+                }
                 self.arguments(&filter.args);
             }
             Expr::Test(test) => {
@@ -310,6 +313,19 @@ impl<'a> Finder<'a> {
             };
         self.found.faults.push(finding);
         self.found.fails_to_compile |= !self.is_conditional;
+    }
+
+    fn unknown_keyword(&mut self, filter: &ast::Spanned<ast::Filter>, keyword: &str) {
+        let whole = tree::range(filter.span());
+        let after_name = whole.start + filter.name.len();
+        let found = self.snippet.text().get(after_name..whole.end).and_then(|rest| rest.find(keyword));
+        let at = found.map_or(whole, |at| after_name + at..after_name + at + keyword.len());
+        let help = match keywords_of(filter.name).unwrap_or_default() {
+            [] => "it takes none".into(),
+            known => format!("it takes {}", words::names(known, "and")),
+        };
+        let message = format!("the template fails: {}", tree::no_such_keyword(filter.name, keyword));
+        self.found.faults.push(Finding::new(Rule::Syntax, self.snippet.span(at), message).help(help));
     }
 
     fn unknown_tag(&mut self, name: &str, span: minijinja::machinery::Span, help: &str) {

@@ -23,7 +23,7 @@ pub(super) fn with_statements<T>(
     let mended;
     let parsed = match parse(text) {
         Err(_) => {
-            mended = mend(text);
+            mended = mend(&with_plain_spaces(text));
             parse(&mended)
         }
         parsed => parsed,
@@ -60,6 +60,25 @@ fn past_the_limit(text: &str) -> Option<Range<usize>> {
         }
         (operators + elifs.last()? > MAX_CHAIN).then_some(at)
     })
+}
+
+/// Jinja2 takes a space of any script inside a tag. Each becomes as many plain ones as it has bytes.
+fn with_plain_spaces(text: &str) -> String {
+    let plain = |next: char| match next.is_whitespace() && !next.is_ascii() {
+        true => " ".repeat(next.len_utf8()),
+        false => next.into(),
+    };
+    let everywhere: String = text.chars().map(plain).collect();
+    let (mut spaced, mut is_in_tag, mut end) = (text.to_owned(), false, 0);
+    for (token, at) in tokens(&everywhere) {
+        let is_between = |at: usize| is_in_tag && text.is_char_boundary(at);
+        if end < at.start && is_between(end) && is_between(at.start) {
+            spaced.replace_range(end..at.start, &everywhere[end..at.start]);
+        }
+        is_in_tag = !matches!(token, Token::VariableEnd | Token::BlockEnd | Token::TemplateData(_));
+        end = at.end;
+    }
+    spaced
 }
 
 /// Blanks what only Jinja2 allows and what means nothing: the colon of `{% if x: %}`, and a unary `+`.

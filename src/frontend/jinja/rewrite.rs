@@ -58,14 +58,7 @@ impl Writer<'_> {
                 }
                 self.put("{% else %}").statements(otherwise).put("{% endif %}")
             }
-            Stmt::ForLoop(each) => {
-                self.put("{% for ").target(&each.target).put(" in ").expr(&each.iter).put("|iterable");
-                if let Some(filter) = &each.filter_expr {
-                    self.put(" if ").test(filter);
-                }
-                self.put(if each.recursive { " recursive %}" } else { " %}" }).statements(&each.body);
-                self.put("{% else %}").statements(&each.else_body).put("{% endfor %}")
-            }
+            Stmt::ForLoop(each) => self.for_loop(each),
             Stmt::Set(set) => self.put("{% set ").target(&set.target).put(" = ").expr(&set.expr).put(" %}"),
             Stmt::SetBlock(set) => {
                 self.put("{% set ").target(&set.target);
@@ -99,6 +92,28 @@ impl Writer<'_> {
             }
             _ => self.put("{{ ").fail(tree::NO_LOADER).put(" }}"),
         }
+    }
+
+    fn for_loop(&mut self, each: &ast::ForLoop) -> &mut Self {
+        let filter = each.filter_expr.as_ref().map(|filter| self.aside(|this| this.put(" if ").test(filter)));
+        let (filter, body) = (filter.unwrap_or_default(), self.aside(|this| this.statements(&each.body)));
+        self.put("{% for ").target(&each.target).put(" in ").expr(&each.iter).put("|iterable");
+        // minijinja tests every item before the first round, but Jinja2's test sees what earlier rounds did.
+        if !filter.is_empty()
+            && each.else_body.is_empty()
+            && !filter.contains("loop")
+            && !body.contains("loop")
+        {
+            return self.put(" %}{%").put(&filter).put(" %}").put(&body).put("{% endif %}{% endfor %}");
+        }
+        self.put(&filter).put(if each.recursive { " recursive %}" } else { " %}" }).put(&body);
+        self.put("{% else %}").statements(&each.else_body).put("{% endfor %}")
+    }
+
+    /// Gives what `write` writes, and leaves the source as it was.
+    fn aside(&mut self, write: impl for<'w> FnOnce(&'w mut Self) -> &'w mut Self) -> String {
+        let start = self.source.len();
+        write(self).source.split_off(start)
     }
 
     fn parameters(&mut self, definition: &ast::Macro) -> &mut Self {
@@ -223,6 +238,9 @@ impl Writer<'_> {
     fn filter(&mut self, filter: &ast::Filter) -> &mut Self {
         if !tree::is_filter(filter.name, self.filters) {
             return self.fail(&format!("there is no filter named `{}`", filter.name));
+        }
+        if let Some(keyword) = tree::unknown_keyword(filter) {
+            return self.fail(&tree::no_such_keyword(filter.name, keyword));
         }
         if tree::needs_a_list(filter.name) && filter.expr.as_ref().is_some_and(tree::is_generator) {
             return self.fail(&tree::not_a_list(filter.name));

@@ -6,7 +6,7 @@ use minijinja::machinery::ast::{BinOpKind, CallArg, CompareOpKind, Expr, UnaryOp
 use minijinja::machinery::{self, ast};
 
 use crate::ir::Op;
-use crate::ir::op::jinja::{FILTERS, JinjaOp};
+use crate::ir::op::jinja::{FILTERS, JinjaOp, keywords_of};
 
 pub(super) fn range(span: machinery::Span) -> Range<usize> {
     span.start_offset as usize..span.end_offset as usize
@@ -67,6 +67,18 @@ pub(super) fn operands_of_run<'e, 's>(last: &'e ast::BinOp<'s>) -> Vec<&'e Expr<
 
 pub(super) fn is_filter(name: &str, extra: &[&str]) -> bool {
     FILTERS.binary_search(&name).is_ok() || extra.contains(&name)
+}
+
+/// The first keyword that a filter is given and does not take.
+pub(super) fn unknown_keyword<'s>(filter: &ast::Filter<'s>) -> Option<&'s str> {
+    filter.args.iter().find_map(|argument| match argument {
+        CallArg::Kwarg(name, _) if !keywords_of(filter.name)?.contains(name) => Some(*name),
+        _ => None,
+    })
+}
+
+pub(super) fn no_such_keyword(filter: &str, keyword: &str) -> String {
+    format!("the filter `{filter}` has no argument `{keyword}`")
 }
 
 /// Whether it gives a Python generator, which is always true and has no length.

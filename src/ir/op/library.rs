@@ -1,16 +1,13 @@
 //! The functions of `.wf`.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use percent_encoding::utf8_percent_encode;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use serde_json_path::JsonPath;
 
-use super::text::texts;
+use super::text::{RESERVED, texts};
 use super::{add_in_place, cannot_apply};
 use crate::ir::{Evaluated, Kinds, Value};
-
-/// All but the unreserved characters of RFC 3986.
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 
 /// The parser of queries takes time exponential in their nesting, and recurses on their length.
 const MAX_QUERY_DEPTH: usize = 6;

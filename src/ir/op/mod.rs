@@ -7,6 +7,7 @@ mod arithmetic;
 pub mod canvas;
 mod collection;
 pub mod flow;
+pub mod format;
 pub mod jinja;
 pub mod library;
 pub mod pipeline;
@@ -140,7 +141,7 @@ impl Op {
             }
             (Self::Lower, [Value::Str(text)]) => Ok(text.to_lowercase().into()),
             (Self::Upper, [Value::Str(text)]) => Ok(text.to_uppercase().into()),
-            (Self::Trim, [Value::Str(text)]) => Ok(text::trim(text).into()),
+            (Self::Trim, [Value::Str(text)]) => Ok(text.trim_matches(text::is_space).into()),
             (Self::StartsWith, [Value::Str(text), Value::Str(part)]) => {
                 Ok(text.starts_with(part.as_str()).into())
             }

@@ -1,7 +1,8 @@
 //! What operators cost, so that a runaway expression stops at the same place on every machine.
 
 use super::Op;
-use super::jinja::{Call, JinjaOp, widths};
+use super::format::widths;
+use super::jinja::{Call, JinjaOp};
 use super::library::LibraryOp;
 use crate::ir::value::{Extent, text_fits};
 use crate::ir::{Evaluated, Value};

@@ -46,10 +46,6 @@ impl Extent {
         self.bytes
     }
 
-    pub fn times(self, count: usize) -> Self {
-        Self { bytes: self.bytes.saturating_mul(count as u64), ..self }
-    }
-
     /// That of a collection after these are added to it.
     pub(super) fn with<'a>(self, values: impl IntoIterator<Item = &'a Value>) -> Self {
         values.into_iter().map(Self::of).fold(self, |all, one| Self {

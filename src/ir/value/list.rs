@@ -43,6 +43,11 @@ impl List {
         Self { items: self.items.clone(), start, end }
     }
 
+    /// A part of another list has none.
+    pub(super) fn address(&self) -> Option<usize> {
+        (self.len() == self.items.values.len()).then(|| Arc::as_ptr(&self.items).addr())
+    }
+
     /// That of all the items which it shares.
     pub(super) fn extent(&self) -> Extent {
         self.items.extent

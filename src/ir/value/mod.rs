@@ -164,6 +164,15 @@ impl Value {
         self.as_record()?.get(key)
     }
 
+    /// What tells a list or record from an equal one, for as long as it is held.
+    pub fn address(&self) -> Option<usize> {
+        match self {
+            Self::List(items) => items.address(),
+            Self::Record(fields) => Some(Arc::as_ptr(fields).addr()),
+            _ => None,
+        }
+    }
+
     /// Python's `==`.
     pub fn equals(&self, other: &Self) -> bool {
         match (self, other) {

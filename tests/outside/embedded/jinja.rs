@@ -64,3 +64,21 @@ fn every_test_and_operator_on_every_kind_of_value() {
     });
     assert_as_on_jinja2(tests.chain(operators));
 }
+#[test]
+fn every_format_on_numbers_and_text() {
+    let values =
+        ["0", "-1234567", "yes", "half", "0.00001234", "1234567.891", "100.0", "word", "名前", "nil", "nums"];
+    let fields =
+        "s d x #b _x c e .2E f .0f #.0f ,.2f .1% g .3g #g .3 n + 08 012, ^7 *<9 =+9 >09.1f !r:>9 {n}";
+    let fields = fields
+        .split(' ')
+        .map(|spec| format!("'{{0{}{spec}}}'.format(V, n=9)", if spec.starts_with('!') { "" } else { ":" }));
+    let places = "s r 5s -5s .2s d 05d +d .3d x #o e .1f 08.2f -8g #.3G"
+        .split(' ')
+        .map(|spec| format!("'%{spec}|' % V"));
+    assert_as_on_jinja2(
+        fields
+            .chain(places)
+            .flat_map(|format| values.map(|value| format!("{{{{ {} }}}}", format.replace('V', value)))),
+    );
+}

@@ -57,6 +57,7 @@ fn a_fault_says_what_to_write() {
         ("{{ i|from_json }}", "from_json", "did you mean `json_loads`?"),
         ("{{ len(i) }}", "len", "use the filter: `value | length`"),
         ("{% if i %}{% for a in i %}{% endfor %}", "if", "add `{% endif %}`"),
+        ("{{ i|tojson(ensure_ascii=false) }}", "ensure_ascii", "it takes `indent`"),
         ("a {{ i", "{{", "add `}}`"),
         ("{% if i = 1 %}{% endif %}", "=", "Jinja writes `=` as `==`"),
         ("{% if i && i %}{% endif %}", "&", "Jinja writes `&&` as `and`"),

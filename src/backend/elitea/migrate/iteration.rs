@@ -5,7 +5,7 @@ use super::chain::{Callable, Chain};
 use crate::backend::elitea::nodes::{self, LAST_MESSAGE, TOOL_FAILURE, TOOL_SUCCEEDED, mapped, quoted};
 use crate::backend::elitea::{helpers, refusal, remark};
 use crate::frontend::tree::Node;
-use crate::ir::op::pipeline::format::{Field, Piece, pieces};
+use crate::ir::op::format::{Field, Piece, pieces};
 use crate::ir::{Record, Value};
 
 /// Where an argument of each item's call comes from.

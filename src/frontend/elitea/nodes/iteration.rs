@@ -5,8 +5,8 @@ use crate::frontend::elitea::lowering::{End, Lowering, first_set, suggest_within
 use crate::frontend::elitea::mapping::Purpose;
 use crate::frontend::elitea::tools::Callable;
 use crate::frontend::tree::Node;
+use crate::ir::op::format::{Field, Piece, pieces};
 use crate::ir::op::pipeline::PipelineOp;
-use crate::ir::op::pipeline::format::{Field, Piece, pieces};
 use crate::ir::{Action, Argument, Call, Exit, Expr, ForEach, Kinds, OnError, Statement, Type, VarId};
 use crate::source::Span;
 

@@ -1,6 +1,6 @@
 //! The arguments of a filter, test or method, by position or by name.
 
-use crate::ir::Value;
+use crate::ir::{Record, Value};
 
 #[derive(Clone, Copy)]
 pub(super) struct Arguments<'a> {
@@ -20,8 +20,12 @@ impl<'a> Arguments<'a> {
         Self::new(values, &[])
     }
 
-    pub fn named(self) -> impl Iterator<Item = (&'a str, &'a Value)> + Clone {
+    pub fn named(self) -> impl Iterator<Item = (&'a str, &'a Value)> {
         self.keywords.iter().map(String::as_str).zip(self.keyword_values)
+    }
+
+    pub fn record_of_named(self) -> Record {
+        self.named().map(|(name, value)| (name.to_owned(), value.clone())).collect()
     }
 
     pub fn without_first(self, count: usize) -> Self {

@@ -1,4 +1,4 @@
-//! Values to and from minijinja, and those of its filters and methods that agree with Jinja2's.
+//! Values to and from minijinja, and those of its filters that agree with Jinja2's.
 
 use std::fmt;
 use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
@@ -6,6 +6,7 @@ use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
 use indexmap::IndexMap;
 use minijinja::value::{Enumerator, Kwargs, Object, ObjectRepr, ValueKind};
 use minijinja::{Environment, Error, ErrorKind, State, Value as Foreign};
+use rustc_hash::FxHashMap;
 
 use super::arguments::Arguments;
 use super::crashes::contained;
@@ -106,47 +107,66 @@ pub(super) fn why(error: Error) -> String {
 }
 
 pub(super) fn give(value: &Value) -> Foreign {
-    match value {
-        Value::Unset => Foreign::UNDEFINED,
-        Value::Null => ().into(),
-        Value::Bool(value) => (*value).into(),
-        Value::Int(value) => (*value).into(),
-        Value::Float(value) => (*value).into(),
-        Value::Str(text) => text.as_str().into(),
-        Value::List(items) => List::of(items.iter().map(give)),
-        Value::Record(fields) => {
-            Dict::of(fields.iter().map(|(key, field)| (key.as_str().into(), give(field))))
-        }
-    }
+    Origins::default().give(value)
 }
 
 pub(super) fn take(state: &State, value: &Foreign) -> Result<Value, Error> {
-    take_at(0, state, value)
+    Origins::default().take(state, value, 0)
 }
 
-fn take_at(depth: usize, state: &State, value: &Foreign) -> Result<Value, Error> {
-    if depth > MAX_DEPTH {
-        return Err(failure("a value is nested too deeply"));
+/// The list or dict that each one inside an operator's operands was taken from. Where the result holds
+/// one, the template gets its own back and not a copy, so that a change to it shows in both.
+#[derive(Default)]
+pub(super) struct Origins(FxHashMap<usize, (Value, Foreign)>);
+
+impl Origins {
+    pub fn give(&self, value: &Value) -> Foreign {
+        if let Some((_, origin)) = value.address().and_then(|address| self.0.get(&address)) {
+            return origin.clone();
+        }
+        match value {
+            Value::Unset => Foreign::UNDEFINED,
+            Value::Null => ().into(),
+            Value::Bool(value) => (*value).into(),
+            Value::Int(value) => (*value).into(),
+            Value::Float(value) => (*value).into(),
+            Value::Str(text) => text.as_str().into(),
+            Value::List(items) => List::of(items.iter().map(|item| self.give(item))),
+            Value::Record(fields) => {
+                Dict::of(fields.iter().map(|(key, field)| (key.as_str().into(), self.give(field))))
+            }
+        }
     }
-    state.consume_fuel(1 + value.as_str().map_or(0, str::len) as u64 / BYTES_A_UNIT)?;
-    let inner = |value: &Foreign| take_at(depth + 1, state, value);
-    Ok(match value.kind() {
-        ValueKind::Undefined => Value::Unset,
-        ValueKind::None => Value::Null,
-        ValueKind::Bool => value.is_true().into(),
-        ValueKind::Number => match value.as_i64().filter(|_| value.is_integer()) {
-            Some(whole) => whole.into(),
-            None => f64::try_from(value.clone())?.into(),
-        },
-        ValueKind::Seq | ValueKind::Iterable => {
-            value.try_iter()?.map(|item| inner(&item)).collect::<Result<Vec<_>, _>>()?.into()
+
+    /// `depth` is 0 for a value of which the operator may give a copy.
+    pub fn take(&mut self, state: &State, value: &Foreign, depth: usize) -> Result<Value, Error> {
+        if depth > MAX_DEPTH {
+            return Err(failure("a value is nested too deeply"));
         }
-        ValueKind::Map => {
-            let field = |key: Foreign| Ok((key.to_string(), inner(&value.get_item(&key)?)?));
-            value.try_iter()?.map(field).collect::<Result<Record, Error>>()?.into()
+        state.consume_fuel(1 + value.as_str().map_or(0, str::len) as u64 / BYTES_A_UNIT)?;
+        let mut inner = |value: &Foreign| self.take(state, value, depth + 1);
+        let taken = match value.kind() {
+            ValueKind::Undefined => Value::Unset,
+            ValueKind::None => Value::Null,
+            ValueKind::Bool => value.is_true().into(),
+            ValueKind::Number => match value.as_i64().filter(|_| value.is_integer()) {
+                Some(whole) => whole.into(),
+                None => f64::try_from(value.clone())?.into(),
+            },
+            ValueKind::Seq | ValueKind::Iterable => {
+                value.try_iter()?.map(|item| inner(&item)).collect::<Result<Vec<_>, _>>()?.into()
+            }
+            ValueKind::Map => {
+                let field = |key: Foreign| Ok((key.to_string(), inner(&value.get_item(&key)?)?));
+                value.try_iter()?.map(field).collect::<Result<Record, Error>>()?.into()
+            }
+            _ => value.to_string().into(),
+        };
+        if let Some(address) = taken.address().filter(|_| depth > 0) {
+            self.0.insert(address, (taken.clone(), value.clone()));
         }
-        _ => value.to_string().into(),
-    })
+        Ok(taken)
+    }
 }
 
 static STOCK: LazyLock<Environment> = LazyLock::new(|| {
@@ -156,29 +176,11 @@ static STOCK: LazyLock<Environment> = LazyLock::new(|| {
     environment
 });
 
-fn stock(
-    arguments: Arguments,
-    call: impl FnOnce(&mut State, Vec<Foreign>) -> Result<Foreign, Error>,
-) -> Evaluated {
-    let mut given: Vec<_> = arguments.positional.iter().map(give).collect();
+pub(super) fn stock_filter(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
+    let mut given: Vec<_> = [value].into_iter().chain(arguments.positional).map(give).collect();
     if arguments.named().next().is_some() {
         given.push(arguments.named().map(|(name, value)| (name, give(value))).collect::<Kwargs>().into());
     }
     let mut state = STOCK.empty_state();
-    contained(|| call(&mut state, given).and_then(|result| take(&state, &result)).map_err(why))
-}
-
-pub(super) fn stock_filter(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
-    stock(arguments, |state, given| state.apply_filter(name, &[vec![give(value)], given].concat()))
-}
-
-pub(super) fn stock_method(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
-    stock(arguments, |state, given| {
-        minijinja_contrib::pycompat::unknown_method_callback(state, &give(value), name, &given).map_err(
-            |error| match error.kind() {
-                ErrorKind::UnknownMethod => failure(format!("{} has no method `{name}`", value.kind())),
-                _ => error,
-            },
-        )
-    })
+    contained(|| state.apply_filter(name, &given).and_then(|result| take(&state, &result)).map_err(why))
 }

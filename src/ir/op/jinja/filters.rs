@@ -6,19 +6,7 @@ use base64::prelude::BASE64_STANDARD;
 use super::arguments::{Arguments, text};
 use super::{bridge, predicates, sequences, wording};
 use crate::ir::op::parse_float;
-use crate::ir::value::list_fits;
 use crate::ir::{Evaluated, List, Op, Value};
-
-/// Jinja2's own filters.
-#[rustfmt::skip]
-pub const FILTERS: &[&str] = &[
-    "abs", "attr", "batch", "capitalize", "center", "count", "d", "default", "dictsort", "e", "escape",
-    "filesizeformat", "first", "float", "forceescape", "format", "groupby", "indent", "int", "items", "join",
-    "last", "length", "list", "lower", "map", "max", "min", "pprint", "random", "reject", "rejectattr",
-    "replace", "reverse", "round", "safe", "select", "selectattr", "slice", "sort", "string", "striptags",
-    "sum", "title", "tojson", "trim", "truncate", "unique", "upper", "urlencode", "urlize", "wordcount",
-    "wordwrap", "xmlattr",
-];
 
 pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluated {
     let zero = Value::Int(0);
@@ -42,7 +30,11 @@ pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluate
         ),
         "filesizeformat" => {
             let bytes = Op::Float.apply(std::slice::from_ref(value))?.as_number().map_or(0.0, f64::trunc);
-            bridge::stock_filter(name, &bytes.into(), arguments)
+            bridge::stock_filter(
+                name,
+                &bytes.into(),
+                Arguments::positional(&[arguments.flag(0, "binary").into()]),
+            )
         }
         "round" => round(value, arguments),
         "map" => map(value, arguments),
@@ -53,12 +45,6 @@ pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluate
         "json_loads" => Op::FromJson.apply(std::slice::from_ref(value)),
         "from_json" => Op::FromJson.apply(std::slice::from_ref(value)).or_else(|_| Ok(value.clone())),
         "base64_to_string" => Ok(decode_base64(value).unwrap_or_else(|| value.clone())),
-        "batch" | "slice" if name == "slice" || arguments.given(1, "fill_with").is_some() => {
-            list_fits(arguments.count(0, "count", 0)?)?;
-            bridge::stock_filter(name, value, arguments)
-        }
-        "batch" | "groupby" | "striptags" => bridge::stock_filter(name, value, arguments),
-        "urlencode" if value.as_record().is_some() => bridge::stock_filter(name, value, arguments),
         "urlize" | "xmlattr" => Err(format!("wfc cannot run the filter `{name}`")),
         _ => sequences::filter(name, value, arguments)
             .transpose()

@@ -4,26 +4,27 @@ mod arguments;
 mod bridge;
 mod crashes;
 mod filters;
-mod formats;
 mod in_place;
 mod methods;
 mod predicates;
 mod render;
 mod sequences;
+mod signatures;
+mod strings;
 mod wording;
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::cannot_apply;
+use super::format::printf;
 use crate::ir::{Evaluated, Kinds, Op, Value, is_default};
 use arguments::Arguments;
 pub use crashes::CRASHED;
-pub use filters::FILTERS;
-pub(super) use formats::widths;
 pub use methods::{is_method, is_mutating};
 pub use predicates::TESTS;
 pub use render::Render;
+pub use signatures::{FILTERS, keywords_of};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
@@ -89,9 +90,7 @@ impl JinjaOp {
                 });
                 holds.map(Value::from)
             }
-            (Self::Percent, [Value::Str(_), ..]) => {
-                filters::apply("format", &operands[0], Arguments::positional(&operands[1..]))
-            }
+            (Self::Percent, [Value::Str(format), values @ ..]) => printf(format, values).map(Value::from),
             (Self::Percent, _) => Op::Mod.apply(operands),
             (Self::Call(call), [subject, rest @ ..]) if rest.len() >= call.keywords.len() => {
                 let apply = match call.role {

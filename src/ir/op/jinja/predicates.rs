@@ -56,7 +56,7 @@ pub(super) fn apply(name: &str, value: &Value, arguments: Arguments) -> Evaluate
             methods::apply(&format!("is{name}"), &(*value.python_text()).into(), arguments)
         }
         ("escaped", _) => Ok(false.into()),
-        ("filter", _) => is_among(super::FILTERS),
+        ("filter", _) => is_among(super::signatures::FILTERS),
         ("test", _) => is_among(TESTS),
         _ => Err(format!("there is no test named `{name}`")),
     }

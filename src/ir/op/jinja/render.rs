@@ -10,7 +10,7 @@ use minijinja::{AutoEscape, Environment, Error, ErrorKind, Output, State, Value 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::bridge::{self, Dict, FUEL_FOR_A_CONTAINER, List, as_key, failure, give, take, why};
+use super::bridge::{self, Dict, FUEL_FOR_A_CONTAINER, List, Origins, as_key, failure, give, take, why};
 use super::crashes::contained;
 use super::{JinjaOp, Role, in_place, methods, sequences, wording};
 use crate::ir::op::Work;
@@ -94,27 +94,17 @@ fn emit(out: &mut Output, state: &mut State, value: &Foreign) -> Result<(), Erro
 }
 
 fn apply(state: &State, op: &Op, subject: &Foreign, arguments: &[Foreign]) -> Result<Foreign, Error> {
-    // Converting a list only to count it would make a loop quadratic.
-    if let (Op::Len, Some(length)) = (op, subject.len()) {
-        return Ok(length.into());
+    if let Some(result) = without_converting(op, subject, arguments)? {
+        return Ok(result);
     }
-    if let Op::Is(kinds) = op
-        && matches!(subject.kind(), ValueKind::Seq | ValueKind::Map)
-    {
-        let like = if subject.kind() == ValueKind::Seq { Kinds::LIST } else { Kinds::RECORD };
-        return Ok(kinds.meets(like).into());
-    }
-    // A namespace has no methods, and what a dict holds is not to be copied.
-    if let (Op::Jinja(JinjaOp::Attribute), ValueKind::Map, [name]) = (op, subject.kind(), arguments) {
-        let method =
-            methods::attribute(&Record::default().into(), name.as_str().unwrap_or("")).map_err(failure)?;
-        let is_method = method.is_set() && subject.downcast_object_ref::<Dict>().is_some();
-        return if is_method { Ok(give(&method)) } else { subject.get_item(name) };
-    }
-    let mut operands = vec![take(state, subject)?];
+    let mut origins = Origins::default();
+    // `default` gives an operand itself.
+    let depth =
+        usize::from(matches!(op, Op::Jinja(JinjaOp::Call(call)) if matches!(&*call.name, "d" | "default")));
+    let mut operands = vec![origins.take(state, subject, depth)?];
     let mut keywords = Vec::new();
     for argument in arguments {
-        match take(state, argument)? {
+        match origins.take(state, argument, depth)? {
             Value::Record(named) if argument.is_kwargs() => {
                 keywords.extend(named.keys().cloned());
                 operands.extend(named.values().cloned());
@@ -131,7 +121,27 @@ fn apply(state: &State, op: &Op, subject: &Foreign, arguments: &[Foreign]) -> Re
     };
     let result = result.map_err(failure)?;
     state.consume_fuel(work.done().max(Extent::of(&result).bytes()) / bridge::BYTES_A_UNIT)?;
-    Ok(give(&result))
+    Ok(origins.give(&result))
+}
+
+/// What needs no look at all of a list or dict. To convert one for it would make a loop quadratic.
+fn without_converting(op: &Op, subject: &Foreign, arguments: &[Foreign]) -> Result<Option<Foreign>, Error> {
+    Ok(match (op, subject.kind(), arguments) {
+        (Op::Len, ..) => subject.len().map(Foreign::from),
+        (Op::Is(kinds), ValueKind::Seq, _) => Some(kinds.meets(Kinds::LIST).into()),
+        (Op::Is(kinds), ValueKind::Map, _) => Some(kinds.meets(Kinds::RECORD).into()),
+        (Op::In, _, [whole]) if let Some(dict) = whole.downcast_object_ref::<Dict>() => {
+            Some(dict.fields().contains_key(as_key(subject)?).into())
+        }
+        (Op::Jinja(JinjaOp::Attribute), ValueKind::Map, [name]) => {
+            let method = methods::attribute(&Record::default().into(), name.as_str().unwrap_or(""))
+                .map_err(failure)?;
+            // A namespace has no methods.
+            let is_method = method.is_set() && subject.downcast_object_ref::<Dict>().is_some();
+            Some(if is_method { give(&method) } else { subject.get_item(name)? })
+        }
+        _ => None,
+    })
 }
 
 fn range(state: &State, ends: Rest<Foreign>) -> Result<Foreign, Error> {

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::arguments::Arguments;
-use super::methods::{METHOD_PREFIX, pairs};
+use super::methods::{METHOD_PREFIX, attribute, pairs};
 use crate::ir::op::add_in_place;
 use crate::ir::value::list_fits;
 use crate::ir::{Evaluated, List, Op, Value};
@@ -56,7 +56,10 @@ pub(super) fn follow(item: &Value, path: &Value, default: Option<&Value>) -> Eva
         if !value.is_set() {
             return Err(format!("an undefined value has no `{}`", step.python_text()));
         }
-        let found = Op::Lookup.apply(&[value, step])?;
+        let found = match (&value, step.as_str()) {
+            (Value::List(_), Some(name)) => attribute(&value, name)?,
+            _ => Op::Lookup.apply(&[value, step])?,
+        };
         Ok(default.filter(|_| !found.is_set()).cloned().unwrap_or(found))
     })
 }
@@ -99,6 +102,9 @@ pub(super) fn filter(name: &str, value: &Value, arguments: Arguments) -> Result<
             sorted(keyed(0, 1)?, name == "max")?.next().map(|(_, item)| item).unwrap_or_default()
         }
         "sort" => Value::list(sorted(keyed(1, 2)?, arguments.flag(0, "reverse"))?.map(|(_, item)| item)),
+        "batch" => batch(&items(value)?, arguments)?,
+        "slice" => slices(&items(value)?, arguments)?,
+        "groupby" => groups(&items(value)?, arguments)?,
         "unique" => unique(keyed(0, 1)?)?,
         "dictsort" => {
             let by = Value::Int((arguments.get(1, "by").and_then(Value::as_str) == Some("value")).into());
@@ -107,6 +113,53 @@ pub(super) fn filter(name: &str, value: &Value, arguments: Arguments) -> Result<
         }
         _ => return Ok(None),
     }))
+}
+
+fn batch(all: &[Value], arguments: Arguments) -> Evaluated {
+    let size = positive(arguments, "linecount")?;
+    let filled = |chunk: &[Value]| {
+        let filler = arguments.given(1, "fill_with").into_iter().cycle();
+        List::gather(chunk.iter().chain(filler).take(size).cloned().map(Ok)).map(Value::List)
+    };
+    List::gather(all.chunks(size).map(filled)).map(Value::List)
+}
+
+/// So many lists, of which the first ones take an item more.
+fn slices(all: &[Value], arguments: Arguments) -> Evaluated {
+    let count = positive(arguments, "slices")?;
+    list_fits(count)?;
+    let (least, longer) = (all.len() / count, all.len() % count);
+    let start = |slice: usize| slice * least + slice.min(longer);
+    let slice = |slice| {
+        let filler = arguments.given(1, "fill_with").filter(|_| slice >= longer);
+        Ok(Value::list(all[start(slice)..start(slice + 1)].iter().chain(filler).cloned()))
+    };
+    List::gather((0..count).map(slice)).map(Value::List)
+}
+
+fn positive(arguments: Arguments, name: &str) -> Result<usize, String> {
+    Some(arguments.count(0, name, 0)?)
+        .filter(|count| *count > 0)
+        .ok_or_else(|| format!("`{name}` must be above zero"))
+}
+
+fn groups(all: &[Value], arguments: Arguments) -> Evaluated {
+    let (path, minds_case) = (arguments.required(0, "attribute")?, arguments.flag(2, "case_sensitive"));
+    let grouper = |item| follow(item, path, arguments.given(1, "default"));
+    let keyed = all.iter().map(|item| Ok((comparable(grouper(item)?, minds_case), item.clone())));
+    let in_order: Vec<_> = sorted(keyed.collect::<Result<_, String>>()?, false)?.collect();
+    let group = |run: &[(Value, Value)]| {
+        let grouper = follow(&run[0].1, path, arguments.given(1, "default"))?;
+        Ok(Value::list([grouper, Value::list(run.iter().map(|(_, item)| item.clone()))]))
+    };
+    List::gather(in_order.chunk_by(|(a, _), (b, _)| a.equals(b)).map(group)).map(Value::List)
+}
+
+fn comparable(value: Value, minds_case: bool) -> Value {
+    match value {
+        Value::Str(text) if !minds_case => text.to_lowercase().into(),
+        other => other,
+    }
 }
 
 fn attributes(value: &Value, path: Option<&Value>) -> Result<Vec<Value>, String> {
@@ -120,10 +173,7 @@ fn keyed(items: &[Value], minds_case: bool, path: Option<&Value>) -> Result<Vec<
         other => vec![other.cloned()],
     };
     let part = |item: &Value, path: &Option<Value>| {
-        Ok(match path.as_ref().map_or(Ok(item.clone()), |path| follow(item, path, None))? {
-            Value::Str(text) if !minds_case => text.to_lowercase().into(),
-            other => other,
-        })
+        Ok(comparable(path.as_ref().map_or(Ok(item.clone()), |path| follow(item, path, None))?, minds_case))
     };
     let key = |item| paths.iter().map(|path| part(item, path)).collect::<Result<Vec<_>, String>>();
     items.iter().map(|item| Ok((key(item)?.into(), item.clone()))).collect()

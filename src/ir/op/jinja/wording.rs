@@ -2,10 +2,14 @@
 
 use std::fmt::Write;
 
+use percent_encoding::utf8_percent_encode;
+
 use super::arguments::{Arguments, text};
-use super::{bridge, formats, methods};
+use super::{bridge, methods, strings};
+use crate::ir::op::format::printf;
+use crate::ir::op::text::{RESERVED, is_space};
 use crate::ir::value::{list_fits, text_fits};
-use crate::ir::{Evaluated, Op, Value};
+use crate::ir::{Evaluated, List, Op, Value};
 
 /// Gives `None` if it has no filter of this name. `written` is `value` as Python's `str` gives it.
 pub(super) fn filter(
@@ -14,21 +18,24 @@ pub(super) fn filter(
     value: &Value,
     arguments: Arguments,
 ) -> Result<Option<Value>, String> {
-    let method =
-        |name, arguments: &[Value]| methods::apply(name, &written.into(), Arguments::positional(arguments));
-    let as_text =
-        |position, name| Ok::<_, String>(Value::from(&*arguments.required(position, name)?.python_text()));
+    let as_text = |position, name| arguments.required(position, name).map(Value::python_text);
     Ok(Some(match name {
         "string" | "safe" => written.into(),
-        "lower" | "upper" | "capitalize" => method(name, &[])?,
-        "trim" => method("strip", arguments.given(0, "chars").cloned().as_slice())?,
-        "center" => method(name, &[arguments.integer(0, "width", 80)?.into()])?,
-        "replace" => method(
+        "lower" | "upper" | "capitalize" => strings::method(name, written, arguments)?,
+        "trim" => strings::method("strip", written, arguments)?,
+        "center" => strings::method(
             name,
-            &[as_text(0, "old")?, as_text(1, "new")?, arguments.integer(2, "count", -1)?.into()],
+            written,
+            Arguments::positional(&[arguments.integer(0, "width", 80)?.into()]),
+        )?,
+        "replace" => strings::replace(
+            written,
+            &as_text(0, "old")?,
+            &as_text(1, "new")?,
+            arguments.integer(2, "count", -1)?,
         )?,
         "title" => {
-            methods::title(written, |character| character.is_whitespace() || "-({[<".contains(character))
+            strings::title(written, |character| character.is_whitespace() || "-({[<".contains(character))
                 .into()
         }
         "e" | "escape" | "forceescape" => escape(written).into(),
@@ -36,11 +43,12 @@ pub(super) fn filter(
             let is_gap = |character: char| !character.is_alphanumeric() && character != '_';
             written.split(is_gap).filter(|word| !word.is_empty()).count().into()
         }
-        "format" => {
-            formats::printf_fits(written, arguments)?;
-            bridge::stock_filter(name, &written.into(), arguments)?
+        "format" if arguments.named().next().is_some() => {
+            printf(written, &[arguments.record_of_named().into()])?.into()
         }
-        "urlencode" => bridge::stock_filter(name, &written.into(), arguments)?,
+        "format" => printf(written, arguments.positional)?.into(),
+        "striptags" => strip_tags(written).into(),
+        "urlencode" => url_encode(value, written)?,
         "wordwrap" => wrap(text(value)?, arguments)?,
         "indent" => indent(text(value)?, arguments)?,
         "truncate" => truncate(value, arguments)?,
@@ -63,15 +71,48 @@ pub(super) fn escape(text: &str) -> String {
     html_escape::encode_text(text).replace('"', "&#34;").replace('\'', "&#39;")
 }
 
+fn strip_tags(html: &str) -> String {
+    let without = |text: &str, opener, closer| {
+        let (mut kept, mut rest) = (String::new(), text);
+        while let Some((before, inside)) = rest.split_once(opener)
+            && let Some((_, after)) = inside.split_once(closer)
+        {
+            kept += before;
+            rest = after;
+        }
+        kept + rest
+    };
+    let prose = without(&without(html, "<!--", "-->"), "<", ">");
+    let words: Vec<_> = prose.split(is_space).filter(|word| !word.is_empty()).collect();
+    html_escape::decode_html_entities(&words.join(" ")).into()
+}
+
+/// A text as a path, and a dict or a list of pairs as a query.
+fn url_encode(value: &Value, written: &str) -> Evaluated {
+    let encode = |part: &str| utf8_percent_encode(part, RESERVED).to_string();
+    let pairs = match value {
+        Value::Record(_) => methods::pairs(value)?,
+        Value::List(pairs) => pairs.to_vec(),
+        _ => return Ok(encode(written).replace("%2F", "/").into()),
+    };
+    let field = |pair: &Value| match pair.as_list() {
+        Some([key, value]) => {
+            Ok([key, value].map(|part| encode(&part.python_text())).join("=").replace("%20", "+").into())
+        }
+        _ => Err(format!("a query is made of pairs, not of {}", pair.kind())),
+    };
+    Op::Join.apply(&[Value::List(List::gather(pairs.iter().map(field))?), "&".into()])
+}
+
 fn wrap(prose: &str, arguments: Arguments) -> Evaluated {
     let options = [
         arguments.integer(0, "width", 79)?.into(),
         arguments.get(1, "break_long_words").is_none_or(Value::is_truthy).into(),
+        arguments.get(3, "break_on_hyphens").is_none_or(Value::is_truthy).into(),
     ];
-    let keywords = ["width", "break_long_words"].map(String::from);
+    let keywords = ["width", "break_long_words", "break_on_hyphens"].map(String::from);
     let wrapped = bridge::stock_filter("wordwrap", &prose.into(), Arguments::new(&options, &keywords))?;
-    let breaks = ["\n".into(), arguments.given(2, "wrapstring").map_or(Ok("\n"), text)?.into()];
-    methods::apply("replace", &wrapped, Arguments::positional(&breaks))
+    strings::replace(text(&wrapped)?, "\n", arguments.given(2, "wrapstring").map_or(Ok("\n"), text)?, -1)
 }
 
 fn indentation(width: &Value) -> Result<String, String> {
@@ -84,7 +125,7 @@ fn indent(text: &str, arguments: Arguments) -> Evaluated {
     let margin = indentation(arguments.get(0, "width").unwrap_or(&4.into()))?;
     let (indents_first, indents_blank) = (arguments.flag(1, "first"), arguments.flag(2, "blank"));
     let mut indented = String::new();
-    for (index, line) in format!("{text}\n").lines().enumerate() {
+    for (index, line) in strings::lines(&format!("{text}\n"), false).enumerate() {
         let is_indented = if index == 0 { indents_first } else { indents_blank || !line.is_empty() };
         indented.extend([if index == 0 { "" } else { "\n" }, if is_indented { &margin } else { "" }, line]);
         text_fits(indented.len())?;

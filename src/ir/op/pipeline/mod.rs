@@ -2,7 +2,6 @@
 
 mod answer;
 mod convert;
-pub mod format;
 mod model;
 mod outcome;
 mod routes;
@@ -10,7 +9,7 @@ mod routes;
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use super::cannot_apply;
+use super::{cannot_apply, format};
 use crate::ir::{Evaluated, Kinds, Type, Value};
 pub use answer::{PRINTER_DONE, is_internal};
 pub use convert::{as_messages, read_as};

@@ -1,9 +1,10 @@
-//! Python's `str.format`, which fills `fstring` mappings and tasks.
+//! `str.format`: a template's pieces, and the fields between its braces.
 
 use std::ops::Range;
 
-use crate::ir::Value;
-use crate::ir::value::MAX_TEXT_BYTES;
+use super::spec::Spec;
+use crate::ir::value::text_fits;
+use crate::ir::{Op, Record, Value};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Piece<'a> {
@@ -96,7 +97,8 @@ impl<'a> Field<'a> {
         if self.format.is_empty() {
             return Ok(value.python_text().into_owned());
         }
-        formatted(&value, self.format)
+        Spec::parse(self.format)
+            .and_then(|spec| spec.write(&value))
             .ok_or_else(|| format!("the format `{}` does not fit {}", self.format, value.kind()))
     }
 }
@@ -108,60 +110,40 @@ fn follow(value: &Value, mut path: &str) -> Result<Value, String> {
             return Err(format!("{} has no attribute `{}`", value.kind(), path.trim_start_matches('.')));
         };
         let index = key.parse::<u32>().map_or_else(|_| key.into(), |index| Value::Int(index.into()));
-        (value, path) = (crate::ir::Op::Index.apply(&[value, index])?, rest);
+        (value, path) = (Op::Index.apply(&[value, index])?, rest);
     }
     Ok(value)
 }
 
-/// `[[fill]align][0][width][,][.precision][type]`, for the types `s`, `d`, `f` and `%`.
-fn formatted(value: &Value, format: &str) -> Option<String> {
-    let (padding, rest) = match format.char_indices().take(2).filter(|(_, each)| "<>^".contains(*each)).last()
-    {
-        Some((at, _)) => format.split_at(at + 1),
-        None => ("", format),
+/// `template.format(*positional, **named)`.
+pub fn fill(template: &str, positional: &[Value], named: &Record) -> Result<String, String> {
+    let mut unused = positional.iter();
+    let mut find = |name: &str| {
+        let found = match name.parse::<usize>() {
+            Ok(place) => positional.get(place),
+            Err(_) if name.is_empty() => unused.next(),
+            Err(_) => named.get(name),
+        };
+        found.ok_or_else(|| format!("there is no value for `{{{name}}}`"))
     };
-    let (width, rest) = digits(rest);
-    let (is_grouped, rest) = rest.strip_prefix(',').map_or((false, rest), |rest| (true, rest));
-    let (precision, kind) = rest.strip_prefix('.').map_or(("", rest), digits);
-    let precision = precision.parse::<u16>().ok().map(usize::from);
-    let text = match (value, kind, value.as_number()) {
-        (Value::Str(text), "" | "s", _) if !is_grouped => {
-            text.chars().take(precision.unwrap_or(usize::MAX)).collect()
-        }
-        (Value::Int(_), "" | "d", _) | (Value::Float(_), "", _) if precision.is_none() => {
-            value.python_text().into_owned()
-        }
-        (_, "f", Some(number)) => format!("{number:.*}", precision.unwrap_or(6)),
-        (_, "%", Some(number)) => format!("{:.*}%", precision.unwrap_or(6), number * 100.0),
-        _ => return None,
-    };
-    let text = if is_grouped { grouped(&text) } else { text };
-    let mut padding = padding.chars().rev();
-    let align = padding.next().unwrap_or(if value.as_str().is_some() { '<' } else { '>' });
-    let fill = padding.next().unwrap_or(if width.starts_with('0') { '0' } else { ' ' }).to_string();
-    let width =
-        if width.is_empty() { 0 } else { width.parse().ok().filter(|&n: &usize| n < MAX_TEXT_BYTES)? };
-    let gap = width.saturating_sub(text.chars().count());
-    let before = match align {
-        '<' => 0,
-        '^' => gap / 2,
-        _ => gap,
-    };
-    Some(fill.repeat(before) + &text + &fill.repeat(gap - before))
+    expand(template, |field| {
+        let value = find(field.name)?;
+        let format = expand(field.format, |inner| inner.render(find(inner.name)?))?;
+        Field { format: &format, ..field }.render(value)
+    })
 }
 
-fn digits(text: &str) -> (&str, &str) {
-    text.split_at(text.find(|each: char| !each.is_ascii_digit()).unwrap_or(text.len()))
-}
-
-fn grouped(number: &str) -> String {
-    let sign = usize::from(number.starts_with('-'));
-    let whole = digits(&number[sign..]).0.len();
-    let mut text = number.to_owned();
-    for from_end in (3..whole).step_by(3) {
-        text.insert(sign + whole - from_end, ',');
+fn expand(template: &str, mut render: impl FnMut(Field) -> Result<String, String>) -> Result<String, String> {
+    let mut text = String::new();
+    for (_, piece) in pieces(template) {
+        match piece {
+            Piece::Text(plain) => text += plain,
+            Piece::Field(field) => text += &render(Field::new(field))?,
+            Piece::Fault(why) => return Err(format!("in the format, {why}")),
+        }
+        text_fits(text.len())?;
     }
-    text
+    Ok(text)
 }
 
 #[cfg(test)]
