@@ -1,6 +1,17 @@
 //! The parts of a request to a model or server, which Dify and Flowise put together alike.
 
-use crate::ir::{Expr, Op};
+use super::tree::Node;
+use crate::ir::{Expr, Kinds, Op, Record, Value};
+
+/// The numbers that steer a model, each by its name in a chat request, which is Dify's too, and by Flowise's.
+const SAMPLING: [[&str; 2]; 6] = [
+    ["temperature", "temperature"],
+    ["top_p", "topP"],
+    ["max_tokens", "maxTokens"],
+    ["presence_penalty", "presencePenalty"],
+    ["frequency_penalty", "frequencyPenalty"],
+    ["seed", "seed"],
+];
 
 /// Joins expressions that each give text.
 pub fn joined(texts: impl IntoIterator<Item = Expr>) -> Expr {
@@ -14,6 +25,18 @@ pub fn joined(texts: impl IntoIterator<Item = Expr>) -> Expr {
 
 pub fn message(role: &str, content: Expr) -> Expr {
     Expr::record([("role", Expr::constant(role)), ("content", content)])
+}
+
+/// Those of a model's settings that a chat request has. Flowise saves a number as text, and an unset one as `""`.
+pub fn sampling(settings: Node) -> Record {
+    let number = |written: Node| {
+        Value::from_json(written.text()).ok().filter(|value| value.kind().is_within(Kinds::NUMBER))
+    };
+    let numbers = SAMPLING.iter().filter_map(|names| {
+        Some((names[0].into(), names.iter().find_map(|name| number(settings.at(name)))?))
+    });
+    let stop = Some(settings.at("stop")).filter(|stop| stop.is_list() && stop.is_truthy());
+    numbers.chain(stop.map(|stop| ("stop".into(), stop.to_value()))).collect()
 }
 
 /// Names and values as a query or a form's body, each text put through `encode`.

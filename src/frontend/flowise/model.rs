@@ -1,9 +1,10 @@
 //! Calls of a model, which both dialects make alike.
 
 use super::canvas::Card;
+use crate::frontend::request::sampling;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
-use crate::ir::{Argument, BoundTools, Call, Callee, Expr, Model, Tool, Type, Value, VarId};
+use crate::ir::{Argument, BoundTools, Call, Callee, Expr, Kinds, Model, Op, Tool, Type, Value, VarId};
 
 /// The record that rows of `{key, type, enumValues}` ask a model for; any value if there are none.
 pub fn structured(rows: Node) -> Type {
@@ -43,6 +44,12 @@ pub fn fields(ty: &Type) -> impl Iterator<Item = &str> + Clone {
 /// The text of a node's outputs.
 pub fn content(outputs: VarId) -> Expr {
     Expr::op(FlowOp::Content, [outputs.into()])
+}
+
+/// A node's outputs as a record, also where a script gave just the text.
+pub fn whole(outputs: VarId) -> Expr {
+    let is_text = Expr::op(Op::Is(Kinds::STR), [outputs.into()]);
+    Expr::choose(is_text, Expr::record([("content", outputs.into())]), outputs.into())
 }
 
 /// Makes what the real callee gives the `content` of the node's outputs.
@@ -85,7 +92,7 @@ impl<'r> Request<'r> {
         let callee = Callee::Model(Model {
             schema: (!schema.is_any()).then(|| schema.clone()),
             tools,
-            ..Model::default()
+            options: sampling(settings),
         });
         let call = card.call(callee, arguments, result);
         match schema {

@@ -2,7 +2,7 @@
 
 use serde_json::{Value as Json, json};
 use wfc::check::Options;
-use wfc::ir::{Call, Evaluator, Value};
+use wfc::ir::{Call, Callee, Evaluator, Value};
 
 use super::in_a_row;
 use crate::support::{Folder, check};
@@ -217,4 +217,23 @@ fn a_retrieval_costs_the_models_that_it_asks() {
     assert_eq!(most_model_calls(&asking), 2);
     let report = run(&in_a_row("", &[("node", &asking), END]), json!({"q": "x"}), json!({"node": [{}]}));
     assert_eq!((&report["status"], report["calls"].as_array().unwrap().len()), (&json!("done"), 1));
+}
+
+#[test]
+fn a_model_is_sent_the_settings_that_a_chat_request_has() {
+    let node = "type: llm, model: {name: m, completion_params: {temperature: 0.7, max_tokens: 9, top_k: 3, stop: []}}";
+    assert_eq!(
+        model_options("app.yml", &in_a_row("", &[("node", node)])),
+        r#"{"temperature":0.7,"max_tokens":9}"#
+    );
+    let inputs = json!({"llmModel": "chatOpenAI", "llmModelConfig": {"topP": "0.5", "maxTokens": ""}});
+    let flow = json!({"nodes": [{"id": "a", "data": {"name": "llmAgentflow", "inputs": inputs}}]});
+    assert_eq!(model_options("flow.json", &flow.to_string()), r#"{"top_p":0.5}"#);
+}
+
+fn model_options(name: &str, text: &str) -> String {
+    let (_, checked) = check(name, text, &Options::default());
+    let call = checked.workflows[0].workflow.graph.node_weights().find_map(|node| node.action.as_call());
+    let Callee::Model(model) = &call.unwrap().callee else { panic!("no model is called") };
+    Value::from(model.options.clone()).to_json()
 }

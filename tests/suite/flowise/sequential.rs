@@ -196,3 +196,11 @@ fn a_table_takes_zero_for_empty() {
         .finds(&["warning surprising-value in pick"]);
     tested(Flow::sequential().updating("work", COUNT_UP)).looped().finds(&[]);
 }
+
+#[test]
+fn a_reply_of_plain_text_is_the_content_of_the_output() {
+    let flow = Flow::sequential()
+        .updating("work", "return {next: $flow.output.content};")
+        .plugged("start > work > end");
+    assert_eq!(flow.run("", json!({"work": ["no"]}))["state"]["next"], "no");
+}

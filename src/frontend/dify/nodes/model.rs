@@ -9,7 +9,7 @@ use crate::diagnostic::{Finding, Rule, Severity};
 use crate::frontend::dify::lower::outputs::structured_output;
 use crate::frontend::dify::lower::template::{Part, text_of};
 use crate::frontend::dify::lower::{Builder, Missing, canvas_op, value_type};
-use crate::frontend::request::{joined, message};
+use crate::frontend::request::{joined, message, sampling};
 use crate::frontend::tree::Node;
 use crate::ir::op::canvas::CanvasOp;
 use crate::ir::{Argument, Call, Callee, Expr, Model, Op, Type, Value};
@@ -190,6 +190,14 @@ fn ask(builder: &mut Builder, messages: Vec<Expr>, schema: Option<Type>, outputs
     arguments.extend(model.map(|name| Argument::new("model", Expr::constant(name))));
     Call {
         adapt: Some(outputs),
-        ..call::new(builder, Callee::Model(Model { schema, ..Model::default() }), arguments)
+        ..call::new(
+            builder,
+            Callee::Model(Model {
+                schema,
+                tools: None,
+                options: sampling(data.at("model").at("completion_params")),
+            }),
+            arguments,
+        )
     }
 }

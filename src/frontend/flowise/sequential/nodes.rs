@@ -31,7 +31,7 @@ pub fn start(builder: &mut Builder, graph: &Graph, state: &State) -> Vec<Link> {
 pub fn work(builder: &mut Builder, graph: &Graph, state: &mut State) -> Vec<Link> {
     let card = builder.card();
     let outputs = builder.temporary("output");
-    let mut output = Expr::from(outputs);
+    let mut output = model::whole(outputs);
     match card.kind {
         "seqCustomFunction" => {
             function(builder, state, outputs);

@@ -10,6 +10,7 @@ use super::table::{self, Gap, Row};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::flowise::builder::{Builder, opaque};
 use crate::frontend::flowise::canvas::{MOST_SEARCHED, Wire, suggest};
+use crate::frontend::flowise::model;
 use crate::frontend::jinja;
 use crate::frontend::tree::Node;
 use crate::ir::{Action, Case, Exit, Expr, ExprKind, NodeId, Op, Purpose, Value};
@@ -25,7 +26,7 @@ pub fn lower<'a>(builder: &mut Builder<'a>, graph: &Graph, state: &mut State) ->
         let (schema, outputs) = (state.schemas[own].clone(), builder.temporary("output"));
         let call = prompt::request(builder, graph, state, &schema).call(card, outputs);
         builder.call(call);
-        Expr::from(outputs)
+        model::whole(outputs)
     });
     let (cases, default) = match has_tab(card, "selectedConditionFunctionTab", "conditionFunction") {
         true => (from_function(builder, state, &routes, output), None),
