@@ -188,7 +188,7 @@ impl Shape {
 
     pub fn admits(&self, value: &Value) -> bool {
         let ty = self.ty.as_ref().filter(|_| Self::NESTED.meets(value.kind()));
-        self.admits_untyped(value) && ty.is_none_or(|ty| ty.conform(value).is_ok_and(|own| own == *value))
+        self.admits_untyped(value) && ty.is_none_or(|ty| ty.holds(value))
     }
 
     fn admits_untyped(&self, value: &Value) -> bool {
