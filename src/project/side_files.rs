@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::path::Path;
 
 use granit_parser::ErrorKind;
-use miette::{IntoDiagnostic, Result, WrapErr, ensure};
+use miette::{IntoDiagnostic, Result, WrapErr, bail, ensure};
 use serde::de::{
     Deserialize, DeserializeSeed, Deserializer, Error, IntoDeserializer, MapAccess, SeqAccess, Visitor,
 };
@@ -13,6 +13,8 @@ use super::files;
 use crate::frontend::tree::MAX_ALIASED_BYTES;
 use crate::ir::{Record, Value};
 
+/// serde_yaml takes up to a hundred times a file's size in memory.
+const MAX_YAML_BYTES: usize = 8 << 20;
 /// What a value counts for beside its text.
 const BYTES_PER_VALUE: usize = 8;
 const MERGE_KEY: &str = "<<";
@@ -20,12 +22,17 @@ const MERGE_KEY: &str = "<<";
 /// Reads a file as JSON if its extension says so, else as JSON or YAML.
 pub fn read(path: &Path) -> Result<Value> {
     let source = files::read_source(path)?;
-    let json = || Value::from_json(source.text()).into_diagnostic();
-    let (language, value) = match source.has_extension("json") {
-        true => ("JSON", json()),
-        false => ("YAML", json().or_else(|_| from_yaml(source.text()))),
-    };
-    value.wrap_err_with(|| format!("`{}` is not valid {language}", source.name()))
+    let (name, text) = (source.name(), source.text());
+    match Value::from_json(text) {
+        Ok(value) => Ok(value),
+        Err(why) if source.has_extension("json") => bail!("`{name}` is not valid JSON: {why}"),
+        Err(_) if text.len() > MAX_YAML_BYTES => bail!(
+            help = "write it as JSON",
+            "`{name}` is larger than {} MB, the most that wfc reads of values in YAML",
+            MAX_YAML_BYTES >> 20
+        ),
+        Err(_) => from_yaml(text).wrap_err_with(|| format!("`{name}` is not valid YAML")),
+    }
 }
 
 /// YAML 1.2, in which the answer `yes` is text, with the merge key of 1.1.
@@ -70,6 +77,14 @@ impl<'de> DeserializeSeed<'de> for Expanding<'_> {
     }
 }
 
+macro_rules! as_in_json {
+    ($($visit:ident: $scalar:ty),*) => {$(
+        fn $visit<E: Error>(self, value: $scalar) -> Result<Value, E> {
+            Value::deserialize(value.into_deserializer())
+        }
+    )*};
+}
+
 impl<'de> Visitor<'de> for Expanding<'_> {
     type Value = Value;
 
@@ -85,17 +100,7 @@ impl<'de> Visitor<'de> for Expanding<'_> {
         Ok(Value::Null)
     }
 
-    fn visit_bool<E>(self, value: bool) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_i64<E>(self, value: i64) -> Result<Value, E> {
-        Ok(value.into())
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<Value, E> {
-        Value::deserialize(value.into_deserializer())
-    }
+    as_in_json!(visit_bool: bool, visit_i64: i64, visit_u64: u64, visit_f64: f64);
 
     fn visit_i128<E>(self, value: i128) -> Result<Value, E> {
         Ok(Value::Float(value as f64))
@@ -103,10 +108,6 @@ impl<'de> Visitor<'de> for Expanding<'_> {
 
     fn visit_u128<E>(self, value: u128) -> Result<Value, E> {
         Ok(Value::Float(value as f64))
-    }
-
-    fn visit_f64<E>(self, value: f64) -> Result<Value, E> {
-        Ok(value.into())
     }
 
     fn visit_str<E: Error>(self, text: &str) -> Result<Value, E> {

@@ -62,11 +62,10 @@ fn every_command_refuses_a_workflow_that_nests_without_end() {
 fn a_side_file_past_a_limit_is_refused() {
     let deep = "[".repeat(100_000);
     let aliased = |value: String| format!("a: &a {value}\nx: [{}]", "*a,".repeat(5_000));
-    for (arguments, wide) in VALUE_READERS.iter().zip([
-        "x".repeat(100_000),
-        format!("{{? {} : 1}}", "k".repeat(100_000)),
-        format!("[{}]", "'some text of fifty letters or so, to keep it quick',".repeat(500)),
-    ]) {
+    let long = "x".repeat(100_000);
+    let wide =
+        [long.clone(), format!("{{? {long} : 1}}"), format!("[{}]", format!("{},", &long[..50]).repeat(500))];
+    for (arguments, wide) in VALUE_READERS.iter().zip(wide) {
         assert_refused(capped("deep.json", &deep, arguments), 2, "recursion limit");
         assert_refused(capped("deep.yaml", &deep, arguments), 2, "nest too deep");
         assert_refused(
@@ -75,6 +74,8 @@ fn a_side_file_past_a_limit_is_refused() {
             "aliases expand to more than 16 MB",
         );
     }
+    let long = format!("x: [{}]", "1,".repeat(10_000_000));
+    assert_refused(capped("long.yaml", &long, "run a.wf --input @"), 2, "larger than 8 MB");
     assert_refused(capped("deep.toml", &format!("a = {deep}"), "check a.wf --config "), 2, "recursion depth");
     let baseline = format!(r#"{{"version": 1, "files": {deep}"#);
     assert_refused(capped("deep.json", &baseline, "check a.wf --baseline "), 2, "recursion limit");
