@@ -14,6 +14,8 @@ const GAP: f64 = 18.0;
 
 /// An arrow over more layers than this gets only a place for its label, which keeps the work linear.
 const LONGEST_LANE: usize = 80;
+/// The places that the lanes of one body share, so that thousands of arrows get shorter ones.
+const LANE_PLACES: usize = 200_000;
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Rectangle {
@@ -119,13 +121,14 @@ impl Layout {
             .collect();
         let layers = layers(shapes.len(), &ends);
         let mut sizes: Vec<_> = shapes.iter().map(|&shape| self.shapes[shape].size).collect();
+        let longest = (LANE_PLACES / arrows.len().max(1)).clamp(1, LONGEST_LANE);
         let mut links = Vec::new();
         let mut lanes = Vec::new();
         for (&arrow, &(from, to)) in arrows.iter().zip(&ends) {
             let (upper, lower) = if layers[from] < layers[to] { (from, to) } else { (to, from) };
             // Between two layers of shapes lies one of labels.
             let length = (2 * (layers[lower] - layers[upper])).saturating_sub(1);
-            let has_lane = (1..=LONGEST_LANE).contains(&length);
+            let has_lane = (1..=longest).contains(&length);
             let lane = sizes.len()..sizes.len() + if has_lane { length } else { 1 };
             sizes.resize(lane.end, (0.0, 0.0));
             let goes_back = upper != from;
