@@ -1,6 +1,7 @@
 //! What the rules on loops say alike: the nearest miss, and the path that shows it.
 
 use super::Subject;
+use super::reported::{extent, is_reported};
 use crate::analysis::Verdict;
 use crate::analysis::loops::{Doubt, Flaw, Loop, Miss};
 use crate::diagnostic::{Finding, Label, Rule};
@@ -33,22 +34,11 @@ pub(super) fn doubted<'a>(
 }
 
 fn is_explained(subject: &Subject, doubt: &Doubt) -> bool {
-    let workflow = subject.workflow;
-    let test = doubt
-        .test
-        .and_then(|(node, _)| workflow.site_of(node))
-        .filter(|site| site.has_id)
-        .map(|site| site.extent);
-    let test = test.or(doubt.test.map(|(_, span)| span));
-    let name = doubt.miss.as_ref().map(|miss| format!("`{}`", workflow.variable(miss.variable).name));
-    let mut causes = subject
-        .reported
-        .iter()
-        .filter(|finding| ROOT_CAUSES.contains(&finding.rule) && finding.severity == finding.rule.severity());
-    causes.any(|finding| {
-        test.is_some_and(|test| test.covers(finding.span))
-            || name.as_ref().is_some_and(|name| finding.message.contains(name))
-    })
+    let test = doubt.test.map(|(node, span)| extent(subject, node, span));
+    let is_cause = |finding: &Finding| {
+        ROOT_CAUSES.contains(&finding.rule) && finding.severity == finding.rule.severity()
+    };
+    is_reported(subject, is_cause, test, doubt.miss.iter().map(|miss| miss.variable))
 }
 
 /// A finding on the loop's keyword or first node.

@@ -10,6 +10,7 @@ mod loop_depth;
 mod loop_findings;
 mod over_budget;
 mod overwritten_in_loop;
+mod reported;
 mod skipped_loop;
 mod step_limit;
 mod type_mismatch;

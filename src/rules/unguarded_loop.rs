@@ -17,6 +17,7 @@ pub(super) fn check(subject: &Subject, findings: &mut Vec<Finding>) {
             .filter(|&&node| subject.workflow.graph[node].action.as_call().is_some());
         let calls: Vec<_> = calls.copied().take(MOST_DECIDERS).collect();
         let mut deciders: Vec<_> = calls.iter().map(|&call| decider(subject, call)).collect();
+        deciders.sort_by(|a, b| b.cmp(a));
         deciders.dedup();
         let message = match &doubt.miss {
             Some(miss) => format!("this loop may never end: {}", wording(subject, miss).reason),

@@ -2,6 +2,7 @@
 
 use super::Subject;
 use super::evidence::{cases, condition, names, values, with_writes};
+use super::reported::{extent, is_reported};
 use crate::analysis::Possible;
 use crate::analysis::routes::Cause;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
@@ -121,24 +122,15 @@ fn slip<'a>(case: &Case, arriving: &'a [Value]) -> Option<&'a str> {
 
 /// Whether reading the file has already found a fault in the branch, or in what it reads.
 fn is_explained(subject: &Subject, node: NodeId, case: &Case, cause: &Cause) -> bool {
-    let site = subject.workflow.site_of(node).filter(|site| site.has_id);
-    let place = site.map_or(condition(case).to(case.span), |site| site.extent);
-    let mut variables = Vec::new();
-    if let Cause::Values(evidence) | Cause::Preempted(evidence) = cause {
-        variables.extend(
-            evidence.iter().map(|each| format!("`{}`", subject.workflow.variable(each.variable).name)),
-        );
-    }
-    let breaks_values = |finding: &&Finding| {
-        use Rule::{LostOutput, MissingInput, SurprisingValue, Syntax, TypeMismatch, UndefinedVariable};
+    use Rule::{LostOutput, MissingInput, SurprisingValue, Syntax, TypeMismatch, UndefinedVariable};
+    let breaks_values = |finding: &Finding| {
         finding.severity > Severity::Note
             && matches!(
                 finding.rule,
                 Syntax | MissingInput | UndefinedVariable | TypeMismatch | LostOutput | SurprisingValue
             )
     };
-    let mut causes = subject.reported.iter().filter(breaks_values);
-    causes.any(|finding| {
-        place.covers(finding.span) || variables.iter().any(|name| finding.message.contains(name))
-    })
+    let evidence = if let Cause::Values(all) | Cause::Preempted(all) = cause { &all[..] } else { &[] };
+    let place = extent(subject, node, condition(case).to(case.span));
+    is_reported(subject, breaks_values, Some(place), evidence.iter().map(|each| each.variable))
 }

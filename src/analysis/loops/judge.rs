@@ -119,7 +119,7 @@ fn unbounded(solved: &mut Solved, cycle: CycleId, ranking: &Ranking) -> Judgemen
     let doubt = if ranking.left.legs.is_empty() {
         // It goes round only where a caller replaces a default.
         gauge.callers = Callers::Any;
-        let laps = Laps::new(gauge.solved.flow, gauge.values(), cycle).without(|_| false);
+        let laps = Laps::new(gauge.solved.flow, gauge.values(), cycle).closed();
         gauge.doubt(&laps)
     } else {
         gauge.doubt(&ranking.left)

@@ -56,6 +56,11 @@ impl Laps {
         Self { head, end, legs }
     }
 
+    /// Only the moves that lead round.
+    pub fn closed(&self) -> Self {
+        self.without(|_| false)
+    }
+
     /// Without these moves, and without all that then lead nowhere.
     pub fn without(&self, is_removed: impl Fn(MoveId) -> bool) -> Self {
         let rest =
@@ -95,8 +100,8 @@ impl Laps {
     }
 
     /// The least of a quantity that each move changes by `step`, in both directions.
-    pub fn spread(&self, start: i128, step: impl Fn(MoveId, i128) -> i128) -> Spread {
-        Spread { head: self.head, before: self.forward(start, &step), after: self.backward(start, &step) }
+    pub fn least_both_ways(&self, start: i128, step: impl Fn(MoveId, i128) -> i128) -> Least {
+        Least { head: self.head, before: self.forward(start, &step), after: self.backward(start, &step) }
     }
 
     /// The moves of one lap, through `wanted` if that is on one.
@@ -116,13 +121,14 @@ impl Laps {
     }
 }
 
-pub struct Spread {
+/// For each point, the least of a quantity on the ways to it and from it.
+pub struct Least {
     head: PointId,
     before: Vec<Option<i128>>,
     after: Vec<Option<i128>>,
 }
 
-impl Spread {
+impl Least {
     /// On the way from the head to a point.
     pub fn before(&self, point: PointId) -> Option<i128> {
         self.before[point - self.head]

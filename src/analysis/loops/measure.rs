@@ -9,7 +9,7 @@ use crate::analysis::possible::Ints;
 use crate::analysis::program::{Store, Term, TermId};
 use crate::analysis::solved::Solved;
 use crate::analysis::values::{Callers, Knowledge, Reader, Values};
-use crate::ir::VarId;
+use crate::ir::{Kinds, VarId};
 
 /// Through how many merges a flag is followed back to its test.
 const FLAG_DEPTH: usize = 4;
@@ -113,7 +113,10 @@ impl<'s, 'a> Gauge<'s, 'a> {
             let (Some(knowledge), mentions) = (values.at(point), self.mentions(roots)) else { continue };
             found.extend(mentions.tests.iter().map(|&test| (test, knowledge.clone())));
             let is_flag = |flag: &TermId| {
-                self.reader().value(*flag, knowledge).few().is_some_and(|values| values.len() <= 4)
+                let value = self.reader().value(*flag, knowledge);
+                // More than two integers are a small counter's.
+                let most = if value.is(Kinds::INT) { 2 } else { 4 };
+                value.few().is_some_and(|values| values.len() <= most)
             };
             for flag in mentions
                 .flags

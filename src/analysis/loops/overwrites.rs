@@ -96,7 +96,7 @@ pub fn rests_on(solved: &Solved, term: TermId, other: TermId) -> bool {
 /// Whether each lap passes the site that makes this move, which a failure may leave early.
 fn is_in_each_round(solved: &Solved, cycle: CycleId, id: MoveId) -> bool {
     let site = |id: MoveId| solved.workflow.graph[solved.flow.points[solved.flow.moves[id].from].node].site;
-    let laps = Laps::new(solved.flow, &solved.any, cycle).without(|_| false);
+    let laps = Laps::new(solved.flow, &solved.any, cycle).closed();
     laps.legs.iter().any(|leg| leg.id == id) && laps.without(|other| site(other) == site(id)).legs.is_empty()
 }
 

@@ -2,7 +2,7 @@
 
 use rustc_hash::FxHashMap;
 
-use super::laps::{Laps, Spread};
+use super::laps::{Laps, Least};
 use super::measure::Floor;
 use crate::analysis::flow::MoveId;
 use crate::analysis::possible::Ints;
@@ -16,6 +16,14 @@ pub struct Progress {
     pub floors: Vec<(MoveId, Floor)>,
     /// The least by which each move lowers it.
     pub falls: FxHashMap<MoveId, i128>,
+}
+
+/// A move after which the measure is at least so much.
+pub struct Guard {
+    pub id: MoveId,
+    pub least: i64,
+    /// See [`Floor::AfterFirstLap`].
+    pub spares_first_lap: bool,
 }
 
 /// What holds for each lap of a group.
@@ -32,8 +40,8 @@ impl Progress {
         self.falls.get(&id).copied().unwrap_or(0)
     }
 
-    pub fn falls(&self, laps: &Laps) -> Spread {
-        laps.spread(0, |id, so_far| so_far + self.fall(id))
+    pub fn falls(&self, laps: &Laps) -> Least {
+        laps.least_both_ways(0, |id, so_far| so_far + self.fall(id))
     }
 }
 
@@ -44,23 +52,23 @@ fn is_some(number: i128) -> bool {
 /// For each move with a floor, the floor that this puts under the start of the lap.
 pub fn floors_at_start(
     laps: &Laps,
-    falls: &Spread,
+    falls: &Least,
     progress: &Progress,
-    floors: &[(MoveId, i64, bool)],
+    guards: &[Guard],
 ) -> FxHashMap<MoveId, i128> {
-    let at_start = |&(id, least, _): &(MoveId, i64, bool)| {
+    let at_start = |&Guard { id, least, .. }: &Guard| {
         let leg = &laps.legs[laps.legs.binary_search_by_key(&id, |leg| leg.id).ok()?];
         Some((id, i128::from(least) + falls.before_leg(leg)? + progress.fall(id)))
     };
-    floors.iter().filter_map(at_start).collect()
+    guards.iter().filter_map(at_start).collect()
 }
 
-pub fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -> Option<Proof> {
+pub fn prove(laps: &Laps, progress: &Progress, guards: &[Guard]) -> Option<Proof> {
     let falls = progress.falls(laps);
     falls.whole().filter(|fall| *fall >= 0)?;
-    let at_start = floors_at_start(laps, &falls, progress, floors);
+    let at_start = floors_at_start(laps, &falls, progress, guards);
     let floor_of = |id| at_start.get(&id).copied().unwrap_or(NONE);
-    let guards = laps.spread(NONE, |id, so_far| so_far.max(floor_of(id)));
+    let floors = laps.least_both_ways(NONE, |id, so_far| so_far.max(floor_of(id)));
     let (mut moves, mut floor, mut fall) = (Vec::new(), i128::MAX, i128::MAX);
     for legs in laps.legs.chunk_by(|a, b| a.id == b.id).filter(|legs| !legs[0].is_inner) {
         let id = legs[0].id;
@@ -71,7 +79,7 @@ pub fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -
             .min();
         let own_floor = legs
             .iter()
-            .filter_map(|leg| guards.around(leg))
+            .filter_map(|leg| floors.around(leg))
             .map(|(before, after)| before.max(floor_of(id)).max(after))
             .min();
         if let (Some(own_fall @ 1..), Some(own_floor)) = (own_fall, own_floor.filter(|floor| is_some(*floor)))
@@ -80,6 +88,6 @@ pub fn prove(laps: &Laps, progress: &Progress, floors: &[(MoveId, i64, bool)]) -
             (floor, fall) = (floor.min(own_floor), fall.min(own_fall));
         }
     }
-    let spares_first_lap = floors.iter().any(|floor| floor.2);
+    let spares_first_lap = guards.iter().any(|guard| guard.spares_first_lap);
     Some(Proof { moves, floor: floor.try_into().ok()?, fall: fall.try_into().ok()?, spares_first_lap })
 }

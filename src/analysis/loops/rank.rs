@@ -6,14 +6,15 @@ use rustc_hash::FxHashMap;
 
 use super::comparison::tells_only;
 use super::count::{Counter, Place};
-use super::laps::{Laps, Spread};
+use super::laps::{Laps, Least};
 use super::linear::Expansion;
 use super::measure::{Floor, Gauge, Measure};
-use super::proof::{NONE, Progress, Proof, floors_at_start, prove};
+use super::proof::{Guard, NONE, Progress, Proof, floors_at_start, prove};
 use crate::analysis::bound::Bound;
 use crate::analysis::cost::{Group, Rank, Shared};
 use crate::analysis::flow::{CycleId, MoveId, PointId};
 use crate::analysis::possible::Ints;
+use crate::analysis::program::TermId;
 
 /// How many measures that bound some laps are compared.
 const MOST_RIVALS: usize = 4;
@@ -28,8 +29,7 @@ pub struct Ranking {
 impl Gauge<'_, '_> {
     pub fn rank(&mut self, counter: &Counter) -> Ranking {
         let all = Laps::new(self.solved.flow, self.values(), self.id);
-        let mut ranking =
-            Ranking { rank: Rank::default(), waits_for_a_person: false, left: all.without(|_| false) };
+        let mut ranking = Ranking { rank: Rank::default(), waits_for_a_person: false, left: all.closed() };
         while !ranking.left.legs.is_empty() {
             let measures = self.measures(&self.deciding(&ranking.left));
             let proved = measures.iter().filter_map(|measure| self.group(measure, &all, &ranking, counter));
@@ -114,11 +114,11 @@ impl Gauge<'_, '_> {
         let can_fall = progress.falls.values().any(|fall| *fall > 0);
         (can_fall && self.solved.budget.spend(all.legs.len())).then_some(())?;
         progress.floors = self.floors(measure);
-        let floors = self.usable_floors(measure, &progress, all);
-        let proof = prove(&ranking.left, &progress, &floors)?;
+        let guards = self.guards(measure, &progress, all);
+        let proof = prove(&ranking.left, &progress, &guards)?;
         let falls = progress.falls(all);
         let mut laps = self.laps_from_entry(measure, &proof, self.id, counter, Some(&falls))?;
-        let mut guarded = self.guarded(all, &floors_at_start(all, &falls, &progress, &floors), proof.floor);
+        let mut guarded = self.guarded(all, &floors_at_start(all, &falls, &progress, &guards), proof.floor);
         let is_reset = falls.whole().is_some_and(|fall| fall < 0);
         if is_reset {
             let resets = |id: &&MoveId| {
@@ -159,40 +159,37 @@ impl Gauge<'_, '_> {
         if self.solved.flow.has_side_entry(self.id) {
             return Vec::new();
         }
-        let best = all.spread(NONE, |id, so_far| so_far.max(floors.get(&id).copied().unwrap_or(NONE)));
+        let best =
+            all.least_both_ways(NONE, |id, so_far| so_far.max(floors.get(&id).copied().unwrap_or(NONE)));
         self.cycle.points.clone().filter(|&point| best.before(point) >= Some(floor.into())).collect()
     }
 
     /// See [`Group::sole_test`].
     fn sole_test(&mut self, measure: &Measure, progress: &Progress) -> Option<PointId> {
-        let (&[branch], &[test], &[(_, change)], &[entry]) =
-            (&measure.branches[..], &measure.tests[..], &progress.changes[..], &self.cycle.entries[..])
+        let (&[branch], &[(_, change)], &[entry]) =
+            (&measure.branches[..], &progress.changes[..], &self.cycle.entries[..])
         else {
             return None;
         };
         let start = self.after(&measure.sum, entry)?.range(&self.reader(), self.values().after(entry)?);
         let program = &self.solved.program;
-        let is_sole = program.points[branch].tests.iter().all(|&own| tells_only(&program.terms, own, test));
+        let tells = |&test: &TermId| {
+            program.points[branch].tests.iter().all(|&own| tells_only(&program.terms, own, test))
+        };
+        let is_sole = measure.tests.iter().any(tells);
         (is_sole && start.single().and(change.single()).is_some()).then_some(branch)
     }
 
-    fn usable_floors(
-        &mut self,
-        measure: &Measure,
-        progress: &Progress,
-        all: &Laps,
-    ) -> Vec<(MoveId, i64, bool)> {
-        let usable = |&(id, floor): &(MoveId, Floor)| match floor {
-            Floor::AtLeast(least) => Some((id, least, false)),
-            Floor::AfterFirstLap(least) => Some((id, least, true)),
-            Floor::Not(target) => Some((id, self.floor_above(measure, progress, all, id, target)?, false)),
+    fn guards(&mut self, measure: &Measure, progress: &Progress, all: &Laps) -> Vec<Guard> {
+        let guard = |&(id, floor): &(MoveId, Floor)| {
+            let least = match floor {
+                Floor::AtLeast(least) | Floor::AfterFirstLap(least) => least,
+                Floor::Not(target) => self.floor_above(measure, progress, all, id, target)?,
+            };
+            let spares_first_lap = matches!(floor, Floor::AfterFirstLap(_));
+            (least > 0 || !measure.pops_freely()).then_some(Guard { id, least, spares_first_lap })
         };
-        progress
-            .floors
-            .iter()
-            .filter_map(usable)
-            .filter(|&(_, least, _)| least > 0 || !measure.pops_freely())
-            .collect()
+        progress.floors.iter().filter_map(guard).collect()
     }
 
     /// `!=` gives a floor if the measure starts at or above its target and cannot step over it.
@@ -236,7 +233,7 @@ impl Gauge<'_, '_> {
         proof: &Proof,
         cycle: CycleId,
         counter: &Counter,
-        falls: Option<&Spread>,
+        falls: Option<&Least>,
     ) -> Option<Bound> {
         let flow = self.solved.flow;
         let start = |&id: &MoveId| {

@@ -75,8 +75,12 @@ impl Unroller<'_> {
             if let [only] = &self.plan.ranks[cycle].groups[..] { only.sole_test } else { None }
         };
         let Some(tests) = cycles.iter().map(sole_test).collect::<Option<Vec<_>>>() else { return false };
-        let mut own = self.solved.flow.own_points(points.clone());
-        own.all(|point| self.solved.cases(point).is_empty() || tests.contains(&point))
+        let flow = self.solved.flow;
+        let decides = |point| {
+            !self.solved.cases(point).is_empty()
+                && flow.onward(point).filter(|&id| self.plan.is_taken[id]).count() > 1
+        };
+        flow.own_points(points.clone()).all(|point| !decides(point) || tests.contains(&point))
     }
 
     /// The work that is worth spending on a range; none where it is sure to take more.
