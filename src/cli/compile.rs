@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use super::load::{Loaded, Reading};
 use super::{FINDINGS, output};
 use crate::backend;
-use crate::report::Format;
 
 /// Compile a workflow to a machine that `wfc run` runs, or to an ELITEA pipeline
 #[derive(Debug, clap::Args)]
@@ -51,7 +50,7 @@ pub fn main(arguments: Arguments) -> miette::Result<ExitCode> {
 /// Tells what is refused or works differently, and the step limit that the pipeline needs.
 fn for_elitea(Loaded { source, checked, options, .. }: &Loaded) -> Option<String> {
     let compiled = backend::elitea::compile(source, checked, &options.context);
-    output::tell(Format::Full.render(source, &compiled.findings, output::takes_colour(&std::io::stderr())));
+    output::tell_findings(source, &compiled.findings);
     let pipeline = compiled.pipeline?;
     output::tell(format!("The pipeline {}.\n", pipeline.step_limit));
     Some(pipeline.text)

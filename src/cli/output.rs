@@ -22,7 +22,7 @@ pub static OUTPUT_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&
 pub static ERROR_TAKES_COLOUR: LazyLock<bool> = LazyLock::new(|| takes_colour(&io::stderr()));
 static OUTPUT_IS_TERMINAL: LazyLock<bool> = LazyLock::new(|| io::stdout().is_terminal());
 
-pub fn takes_colour(stream: &impl RawStream) -> bool {
+fn takes_colour(stream: &impl RawStream) -> bool {
     AutoStream::choice(stream) != ColorChoice::Never
 }
 

@@ -1,6 +1,7 @@
 //! From a file to the IR. Everything that one platform does oddly ends here.
 
 pub mod code;
+mod copies;
 pub mod dify;
 pub mod elitea;
 pub mod flowise;

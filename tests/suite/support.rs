@@ -14,7 +14,17 @@ pub fn in_checkout(path: &str) -> PathBuf {
 
 /// How many rounds a seeded test takes: `WFC_ROUNDS` for a long run, or else a quick default.
 pub fn rounds(usual: u64) -> u64 {
-    std::env::var("WFC_ROUNDS").map_or(usual, |rounds| rounds.parse().expect("WFC_ROUNDS is a number"))
+    number_in("WFC_ROUNDS").unwrap_or(usual)
+}
+
+/// The seeds of so many rounds. `WFC_FIRST_SEED` moves on to those that an earlier run has not tried.
+pub fn seeds(rounds: u64) -> std::ops::Range<u64> {
+    let first = number_in("WFC_FIRST_SEED").unwrap_or(0);
+    first..first + rounds
+}
+
+pub fn number_in(variable: &str) -> Option<u64> {
+    Some(std::env::var(variable).ok()?.parse().expect(variable))
 }
 
 /// `PATH`, with `wfc` on it.

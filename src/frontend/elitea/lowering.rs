@@ -12,12 +12,10 @@ use super::traffic::Traffic;
 use super::wrapper::Pipeline;
 use crate::diagnostic::{Edit, Finding, Fix, Rule};
 use crate::frontend::Context;
+use crate::frontend::copies::Copies;
 use crate::frontend::tree;
 use crate::ir::{Action, Edge, Exit, Expr, Kinds, Node, NodeId, Op, Statement, VarId, Workflow};
 use crate::source::{Source, Span};
-
-/// Some nodes take every variable or may go to every node. This many of those in all keep a file linear.
-const MAX_COPIED_NAMES: usize = 500_000;
 
 pub(super) struct Lowering<'a> {
     pub source: &'a Source,
@@ -47,8 +45,7 @@ pub(super) struct Lowering<'a> {
     pub shared_tools: OnceCell<FxHashSet<Cow<'a, str>>>,
     /// Whether a step has `task` among its outputs.
     pub is_task_written: OnceCell<bool>,
-    /// How much of [`MAX_COPIED_NAMES`] is used.
-    pub copied_names: usize,
+    copies: Copies,
     /// The first reason why the platform would not load the pipeline.
     pub refusal: Option<String>,
 }
@@ -126,7 +123,7 @@ impl<'a> Lowering<'a> {
             toolkit_types: pipeline.toolkits().map(|(name, ty)| (super::catalog::fold(name), ty)).collect(),
             shared_tools: OnceCell::new(),
             is_task_written: OnceCell::new(),
-            copied_names: 0,
+            copies: Copies::default(),
             refusal: None,
         }
     }
@@ -186,19 +183,14 @@ impl<'a> Lowering<'a> {
 
     /// Whether this step may list so many more variables or nodes. If not, the file is refused.
     pub fn may_copy(&mut self, count: usize) -> bool {
-        let was_within = self.copied_names <= MAX_COPIED_NAMES;
-        self.copied_names += count;
-        if was_within && self.copied_names > MAX_COPIED_NAMES {
-            let reason =
-                format!("this pipeline is too large: its nodes share more than {MAX_COPIED_NAMES} names");
-            let finding = Finding::new(Rule::Syntax, self.step().span(), &reason);
+        if let Some(refusal) = self.copies.add(count, self.step().span()) {
+            self.refusal.get_or_insert_with(|| refusal.message.clone());
             self.report(
-                finding.help("give code nodes an `input` and conditions a list of outputs, or split it"),
+                refusal.help("give code nodes an `input` and conditions a list of outputs, or split it"),
             );
-            self.refusal.get_or_insert(reason);
             self.workflow.is_incomplete = true;
         }
-        self.copied_names <= MAX_COPIED_NAMES
+        self.copies.fit()
     }
 
     pub fn report(&mut self, finding: Finding) {

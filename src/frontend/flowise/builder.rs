@@ -3,6 +3,7 @@
 use super::canvas::{Canvas, Card};
 use super::names::Names;
 use crate::diagnostic::{Finding, Rule};
+use crate::frontend::copies::Copies;
 use crate::frontend::tree::{self, Tree};
 use crate::frontend::{Context, Document};
 use crate::ir::{
@@ -20,6 +21,7 @@ pub struct Builder<'a> {
     pub question: VarId,
     /// The position of the card being lowered.
     pub current: usize,
+    copies: Copies,
     site: Option<SiteId>,
     chain: Option<Chain>,
 }
@@ -47,6 +49,7 @@ impl<'a> Builder<'a> {
             names,
             question,
             current: 0,
+            copies: Copies::default(),
             site: None,
             chain: None,
         }
@@ -66,6 +69,17 @@ impl<'a> Builder<'a> {
     pub fn report(&mut self, finding: Finding) {
         let card = self.card();
         self.findings.push(finding.node(card.id, card.title));
+    }
+
+    /// Whether this card may list so many more keys of the state. If not, the file is refused.
+    pub fn may_copy(&mut self, count: usize) -> bool {
+        if let Some(refusal) = self.copies.add(count, self.card().span()) {
+            self.report(
+                refusal.help("give code single keys of the state as input variables, or split the flow"),
+            );
+            self.workflow.is_incomplete = true;
+        }
+        self.copies.fit()
     }
 
     pub fn invalid(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {

@@ -91,3 +91,21 @@ fn no_shuffled_flow_breaks_the_checker() {
         }
     }
 }
+
+#[test]
+fn a_flow_whose_functions_share_too_much_state_is_refused() {
+    let keys: Vec<_> = (0..20_000).map(|number| format!("k{number}")).collect();
+    let mut flow = Flow::with_state(&keys.iter().map(|key| (key.as_str(), "")).collect::<Vec<_>>());
+    for number in 0..30 {
+        let code = json!({"customFunctionJavascriptFunction": "return $flow.state.k0"});
+        flow = flow
+            .node(&format!("f{number}"), "customFunctionAgentflow", code)
+            .edges(&format!("start > f{number}"));
+    }
+    let (_, checked) = check("large.json", &flow.text(), &options());
+    assert!(
+        matches!(&checked.findings[..], [only] if only.message.contains("too large")),
+        "{:?}",
+        checked.findings
+    );
+}

@@ -4,7 +4,7 @@ use wfc::frontend::tree::{Node, Style, Tree};
 use wfc::source::Snippet;
 
 use super::mutation;
-use crate::support::rounds;
+use crate::support::{rounds, seeds};
 
 const SEEDS: [&str; 3] = [
     "state: &a {n: 010, when: 2024-01-31}\nnodes:\n- id: 'it''s\n    名'\n  <<: *a\n  code: |2-\n      x = 1\n\n    y\n  note: >\n    one\n\n      two\n  next:\n  input: [a, \"b\\u540d \\\n    \\tc\", d: e]\n",
@@ -112,7 +112,7 @@ fn verify(file: &str, node: Node, is_nested: bool) {
 
 #[test]
 fn no_mutation_breaks_the_reader() {
-    for seed in 0..rounds(3_000) {
+    for seed in seeds(rounds(3_000)) {
         let mut random = fastrand::Rng::with_seed(seed);
         let mut file = SEEDS[random.usize(..SEEDS.len())].to_owned();
         (0..random.usize(1..5)).for_each(|_| mutation::edit(&mut file, &mut random));

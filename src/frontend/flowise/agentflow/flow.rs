@@ -9,7 +9,7 @@ use crate::frontend::flowise::canvas::Card;
 use crate::frontend::flowise::model;
 use crate::frontend::tree::Node;
 use crate::ir::op::flow::FlowOp;
-use crate::ir::{Expr, NodeId, Op, Type, Value, VarId, Variable};
+use crate::ir::{Expr, Kinds, NodeId, Op, Type, Value, VarId, Variable};
 use crate::source::Span;
 
 pub struct Flow<'f, 'a> {
@@ -152,7 +152,10 @@ impl<'f, 'a> Flow<'f, 'a> {
         canvas.find(id).or_else(|| id.contains('\\').then(|| canvas.find(&id.replace('\\', "")))?)
     }
 
-    pub fn state_record(&self) -> Expr {
+    pub fn state_record(&mut self) -> Expr {
+        if !self.builder.may_copy(self.state.len()) {
+            return Expr::unknown(Kinds::RECORD, []);
+        }
         Expr::record(self.state.iter().map(|(name, key)| (name.as_str(), key.variable.into())))
     }
 

@@ -65,7 +65,7 @@ pub fn function(flow: &mut Flow) {
         flow.builder.names.key_at(&name.text, name.span);
         written.extend(read.is_write.then_some((name.text.clone(), key.variable)));
     }
-    if source.text().contains("state") && program.escapes(STATE) {
+    if source.text().contains("state") && program.escapes(STATE) && flow.builder.may_copy(flow.state.len()) {
         written = flow.state.iter().map(|(name, key)| (name.clone(), key.variable)).collect();
     }
     let unknown = || Expr::unknown(Kinds::SET, written.iter().map(|&(_, variable)| variable.into()));

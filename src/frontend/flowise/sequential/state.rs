@@ -12,7 +12,7 @@ use crate::frontend::flowise::code::{STATE, Scope, Script};
 use crate::frontend::flowise::{model, path};
 use crate::frontend::request::message;
 use crate::frontend::tree::Node;
-use crate::ir::{Expr, Input, Op, Type, Value, VarId, Variable};
+use crate::ir::{Expr, Input, Kinds, Op, Type, Value, VarId, Variable};
 use crate::source::Span;
 
 pub struct State {
@@ -167,7 +167,10 @@ impl State {
         output: Option<Expr>,
         variables: Vec<(String, Expr)>,
     ) -> Script<'a> {
-        let state = Expr::record(self.keys.iter().map(|(name, key)| (name.as_str(), key.variable.into())));
+        let state = match builder.may_copy(self.keys.len()) {
+            true => Expr::record(self.keys.iter().map(|(name, key)| (name.as_str(), key.variable.into()))),
+            false => Expr::unknown(Kinds::RECORD, []),
+        };
         let script = Script::read(builder, source, Scope { state, vars: self.vars, output, variables });
         for (name, read) in script.program.keys_under(STATE) {
             if self.keys.contains_key(&name.text) {

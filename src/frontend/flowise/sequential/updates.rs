@@ -68,6 +68,9 @@ pub fn spread(builder: &mut Builder, state: &State, script: &Script, code: Node,
     for key in &shape.keys {
         is_declared(builder, state, code, &key.name.text, key.name.span);
     }
+    if !builder.may_copy(state.keys.len()) {
+        return;
+    }
     for (name, key) in state.keys.iter().filter(|(name, _)| echoes || *name != "messages") {
         let returned = shape.keys.iter().find(|returned| returned.name.text == *name);
         let mut value =
