@@ -32,7 +32,7 @@ impl Turn<'_> {
         let results = Vec::with_capacity(count);
         let scope = &self.run.scopes[token.scope];
         let is_alone = scope.home == token.scope && scope.waiting == 1 && scope.queue.is_empty();
-        let batch = Batch { token, place, list, results, running: 0, is_alone, failure: None };
+        let batch = Batch { token, place, list, results, extent: Extent::default(), running: 0, is_alone, failure: None };
         let batch = self.run.batches.insert(|_| batch);
         self.advance(batch, None);
         Ok(())
@@ -54,6 +54,10 @@ impl Turn<'_> {
         let failure = yielded.as_ref().err().cloned();
         let site = self.machine.state(token.state).site;
         self.effects.push(Effect::ItemEnded { site, index, count: items(batch).len(), failure });
+        batch.extent = batch.extent.with(&yielded);
+        if let (Err(message), None) = (batch.extent.fits(), &batch.failure) {
+            batch.failure = Some((index, Failure { site, message }));
+        }
         match (yielded, each.on_error) {
             (Ok(value), _) => batch.results[index] = value,
             (Err(_), OnError::Null) => batch.results[index] = Value::Null,

@@ -10,7 +10,7 @@ use super::effect::{CallId, Failure, Request};
 use super::exchange::Exchange;
 use super::variables::Variables;
 use crate::ir::Value;
-use crate::ir::value::exact;
+use crate::ir::value::{Extent, exact};
 
 pub(super) type ScopeId = usize;
 pub(super) type BatchId = usize;
@@ -80,6 +80,9 @@ pub(super) struct Batch {
     /// One for each item started; unset until it ends, and where it yields nothing.
     #[serde(with = "exact::each")]
     pub results: Vec<Value>,
+    /// That of the results since the run was read, so that a runaway loop stops before its end.
+    #[serde(skip)]
+    pub extent: Extent,
     pub running: u32,
     /// Whether nothing else can change the variables around it, so that an item's copy serves the next.
     #[serde(skip)]

@@ -5,6 +5,7 @@ use rustc_hash::FxHashMap;
 
 use super::tree;
 use crate::ir::op::jinja::{JinjaOp, Role, TESTS, is_method, is_mutating};
+use crate::ir::value::Extent;
 use crate::ir::{Expr, ExprKind, Kinds, LocalId, MAX_EXPR_DEPTH, Op, Value};
 use crate::source::{Snippet, Span};
 
@@ -384,6 +385,6 @@ fn loop_field(name: &str, items: LocalId, index: LocalId) -> Lowered {
 /// Whether it may be written more than once without the whole growing out of bounds.
 pub(super) fn is_small(expr: &Expr) -> bool {
     let mut size = 0;
-    expr.walk(&mut |_| size += 1);
+    expr.walk(&mut |part| size += 1 + part.as_constant().map_or(0, |value| Extent::of(value).bytes() / 1024));
     size <= 16
 }

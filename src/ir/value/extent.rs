@@ -47,7 +47,7 @@ impl Extent {
     }
 
     /// That of a collection after these are added to it.
-    pub(super) fn with<'a>(self, values: impl IntoIterator<Item = &'a Value>) -> Self {
+    pub fn with<'a>(self, values: impl IntoIterator<Item = &'a Value>) -> Self {
         values.into_iter().map(Self::of).fold(self, |all, one| Self {
             bytes: all.bytes.saturating_add(one.bytes),
             depth: all.depth.max(one.depth),

@@ -1,9 +1,11 @@
 //! Values as Python prints them, which is what ELITEA and Dify put into text.
+//!
+//! A list or record is left unfinished once its text is past [`MAX_TEXT_BYTES`], which no operator may give.
 
 use std::borrow::Cow;
 use std::fmt::Write;
 
-use super::Value;
+use super::{MAX_TEXT_BYTES, Value};
 
 impl Value {
     /// Python's `str`. An unset value is empty, as in Jinja.
@@ -52,6 +54,7 @@ impl Style {
 
     fn value(self, value: &Value, out: &mut String) {
         match value {
+            _ if out.len() > MAX_TEXT_BYTES => {}
             Value::Unset => *out += self.word("Undefined", "null"),
             Value::Null => *out += self.word("None", "null"),
             Value::Bool(true) => *out += self.word("True", "true"),

@@ -46,6 +46,8 @@ async (form, source, argumentsJson, print, lack) => {
       : await (await AsyncFunction(`${source}\n;return main`)())(given);
     return `{"result":${stringify(result) ?? "null"}}`;
   } catch (error) {
+    const imported = /^ReferenceError: could not load module '(.*)'/.exec(String(error));
+    if (imported) lack(`the module \`${imported[1]}\``);
     return stringify({ raised: String(error) });
   }
 };

@@ -133,6 +133,7 @@ async fn javascript_runs_in_a_new_realm_each_time() {
         ("return (", "raises SyntaxError"),
         ("const f = () => f(); f()", "raises RangeError"),
         ("try { require('fs') } catch { return 1 }", "cannot: the sandbox does not have the module `fs`"),
+        ("await import('node:fs')", "cannot: the sandbox does not have the module `node:fs`"),
         ("try { process.env } catch { for (;;); }", "cannot: the sandbox does not have `process`"),
         ("await new Promise(() => {})", "cannot: the code waits"),
     ];

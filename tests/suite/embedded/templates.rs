@@ -92,6 +92,8 @@ fn a_runaway_template_is_stopped() {
         "{{ '{:999999999999}'.format(1) }}",
         "{{ ('{0}' * 99999).format('a' * 999999) }}",
         "{{ ['a' * 9999999] * 99999 }}",
+        &format!("{{% set s = [1] %}}{}{{{{ s }}}}", "{% set s = [s, s] %}".repeat(60)),
+        "{{ ('a ' * 9999999)|wordwrap(1) }}",
         "{{ ('a ' * 9999)|wordwrap(1, wrapstring='b' * 9999999) }}",
         "{{ range(99999)|select('in', range(999999))|list }}",
         "{% set s = 'a' * 9999999 %}{% for a in range(9999) %}{{ (s ~ a) is string }}{% endfor %}",

@@ -1,6 +1,8 @@
 //! Input past a limit gets one clear error, and large input within the limits gets none.
 
-use super::{check, errors, formatted, workflow};
+use serde_json::json;
+
+use super::{check, errors, formatted, run, workflow};
 
 #[test]
 fn input_past_a_limit_is_refused() {
@@ -50,5 +52,19 @@ fn input_up_to_the_limits_is_read() {
         format!("let v0 = llm(\"x\")\n{doubling}"),
     ] {
         assert_eq!(errors(&check(&formatted(&workflow(&body))).1), [""; 0]);
+    }
+}
+
+#[test]
+fn a_runaway_value_fails_the_run() {
+    let long_text = "var s = \"x\"\nrepeat max 25 { s += s }\n";
+    for (body, words) in [
+        (format!("{long_text}s += s + s"), "a text grows past"),
+        (format!("{long_text}var all = [s]\nrepeat max 9 {{ all += all }}"), "a value grows past"),
+        (format!("{long_text}let all = for n in range(99) {{ yield s }}"), "item 31: a value grows past"),
+        (format!("{long_text}return [len(s + str(n)) for n in range(9999)]"), "too much work"),
+    ] {
+        let report = run(&workflow(&body), json!({}));
+        assert!(report["error"].to_string().contains(words), "{words}: {}", report["error"]);
     }
 }

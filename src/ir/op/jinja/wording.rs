@@ -11,6 +11,9 @@ use crate::ir::op::text::{RESERVED, is_space};
 use crate::ir::value::{list_fits, text_fits};
 use crate::ir::{Evaluated, List, Op, Value};
 
+/// Wrapping takes many times the memory of its text.
+const MAX_WRAPPED_BYTES: usize = 4 << 20;
+
 /// Gives `None` if it has no filter of this name. `written` is `value` as Python's `str` gives it.
 pub(super) fn filter(
     name: &str,
@@ -19,6 +22,7 @@ pub(super) fn filter(
     arguments: Arguments,
 ) -> Result<Option<Value>, String> {
     let as_text = |position, name| arguments.required(position, name).map(Value::python_text);
+    text_fits(written.len())?;
     Ok(Some(match name {
         "string" | "safe" => written.into(),
         "lower" | "upper" | "capitalize" => strings::method(name, written, arguments)?,
@@ -105,6 +109,9 @@ fn url_encode(value: &Value, written: &str) -> Evaluated {
 }
 
 fn wrap(prose: &str, arguments: Arguments) -> Evaluated {
+    if prose.len() > MAX_WRAPPED_BYTES {
+        return Err(format!("`wordwrap` takes at most {} MB", MAX_WRAPPED_BYTES >> 20));
+    }
     let options = [
         arguments.integer(0, "width", 79)?.into(),
         arguments.get(1, "break_long_words").is_none_or(Value::is_truthy).into(),
