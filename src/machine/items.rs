@@ -32,7 +32,16 @@ impl Turn<'_> {
         let results = Vec::with_capacity(count);
         let scope = &self.run.scopes[token.scope];
         let is_alone = scope.home == token.scope && scope.waiting == 1 && scope.queue.is_empty();
-        let batch = Batch { token, place, list, results, extent: Extent::default(), running: 0, is_alone, failure: None };
+        let batch = Batch {
+            token,
+            place,
+            list,
+            results,
+            extent: Extent::default(),
+            running: 0,
+            is_alone,
+            failure: None,
+        };
         let batch = self.run.batches.insert(|_| batch);
         self.advance(batch, None);
         Ok(())

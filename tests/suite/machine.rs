@@ -8,7 +8,7 @@ use wfc::check::Options;
 use wfc::ir::{Evaluator, Expr, ExprKind, Record, Value};
 use wfc::machine::{Definition, Effect, Event, Machine, Run};
 
-use crate::support::{Folder, check, files_in, in_checkout, read, rounds};
+use crate::support::{Folder, check, files_in, in_checkout, read, rounds, seeds};
 
 const PROGRAM: &str = r#"
 tool shout(text: str) -> str
@@ -179,7 +179,7 @@ fn no_change_to_a_machine_makes_it_panic() {
     let mut parts_of = vec![Vec::new(); originals.len()];
     originals.iter().zip(&mut parts_of).for_each(|(json, all)| parts(json, "", String::new(), all));
     let (rounds, mut ran) = (rounds(300), 0);
-    for seed in 0..rounds {
+    for seed in seeds(rounds) {
         let mut rng = Rng::with_seed(seed);
         let own = rng.usize(..originals.len());
         let mut changed = originals[own].clone();
@@ -218,7 +218,7 @@ fn no_operands_make_an_operator_panic() {
     for machine in machines() {
         machine.states.iter().for_each(|state| state.action.for_each_expr(|expr| expr.walk(&mut note)));
     }
-    for seed in 0..rounds(300) {
+    for seed in seeds(rounds(300)) {
         let mut rng = Rng::with_seed(seed);
         for (op, usual) in &ops {
             let count = if rng.u8(..8) == 0 { rng.usize(..5) } else { *usual };

@@ -103,9 +103,10 @@ fn reading(op: &Op, operands: &[Value]) -> u64 {
         (Op::Min | Op::Max | Op::Jinja(JinjaOp::Chain(_)), _) => total(scan),
         (Op::Trim | Op::Int | Op::Float | Op::FromJson | Op::Jinja(JinjaOp::Int), _) => total(surface),
         _ if picks(op, operands) => 0,
-        (Op::Library(LibraryOp::Text | LibraryOp::ToJson | LibraryOp::UrlEncode | LibraryOp::UrlSegment), _) => {
-            total(|value| Extent::of(value).bytes()).saturating_mul(ESCAPING)
-        }
+        (
+            Op::Library(LibraryOp::Text | LibraryOp::ToJson | LibraryOp::UrlEncode | LibraryOp::UrlSegment),
+            _,
+        ) => total(|value| Extent::of(value).bytes()).saturating_mul(ESCAPING),
         (Op::Jinja(JinjaOp::Call(call)), [subject, rest @ ..]) if takes_each_item(call) => {
             let arguments = rest.iter().map(scan).fold(0, u64::saturating_add);
             let items = subject.as_list().map_or(surface(subject), |items| items.len() as u64);

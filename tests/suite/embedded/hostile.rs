@@ -7,7 +7,7 @@ use wfc::ir::{CodeForm, Evaluator, Expr, Language, MAX_EXPR_DEPTH, Value, VarId}
 use wfc::source::Snippet;
 
 use super::programs;
-use crate::support::rounds;
+use crate::support::{rounds, seeds};
 
 fn depth(expr: &Expr) -> usize {
     let mut deepest = 0;
@@ -104,7 +104,7 @@ fn damage(source: &str, donor: &str, rng: &mut Rng) -> String {
 fn damaged_text_is_read_or_refused() {
     let templates: Vec<_> = include_str!("../../outside/embedded/templates.txt").lines().collect();
     let (rounds, mut refused) = (rounds(600), 0);
-    for seed in 0..rounds {
+    for seed in seeds(rounds) {
         let mut rng = Rng::with_seed(seed);
         for language in [None, Some(Language::Python), Some(Language::JavaScript)] {
             let [source, donor] = [(); 2].map(|()| match language {

@@ -6,7 +6,7 @@ use wfc::ir::op::jinja::{CRASHED, FILTERS, TESTS};
 use wfc::ir::{Evaluated, Evaluator, Expr, Value};
 use wfc::source::Snippet;
 
-use crate::support::{Folder, rounds};
+use crate::support::{Folder, rounds, seeds};
 
 const NAMES: &str = r#"{
     "nil": null, "word": "añ b-c\n\n<é>&#x;", "nums": [3, 1, 2], "user": {"a": [1], "b": null, "items": 2},
@@ -118,7 +118,7 @@ fn render(source: &str) -> Evaluated {
 #[test]
 fn each_is_rendered_or_fails_with_a_reason() {
     let (rounds, mut rendered) = (rounds(1500), 0);
-    for seed in 0..rounds {
+    for seed in seeds(rounds) {
         let mut writer = Writer(Rng::with_seed(seed));
         let preamble = writer.pick(&["", "{% set ns = namespace(a=[]) %}"]);
         let source = preamble.to_owned() + &writer.part('B', 2 + seed as u32 % 3);

@@ -12,7 +12,7 @@ use super::{examples, formatted, lowered};
 use crate::machine::run_on_odd_values;
 use crate::markdown::fences;
 use crate::support;
-use crate::support::rounds;
+use crate::support::{rounds, seeds};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -91,7 +91,7 @@ fn no_mutant_breaks_the_parser_or_the_formatter() {
         let fences = fences(&support::read(support::in_checkout(page)));
         originals.extend(fences.into_iter().filter(|fence| fence.language == "wf").map(|fence| fence.text));
     }
-    for seed in 0..rounds(600) {
+    for seed in seeds(rounds(600)) {
         let mut rng = Rng::with_seed(seed);
         let [mut text, donor] = [(); 2].map(|()| rng.choice(&originals).unwrap().clone());
         let change = if rng.bool() { mutate } else { swap };

@@ -179,3 +179,24 @@ workflow helper(loud: bool) {
 }"#,
     );
 }
+
+#[test]
+fn an_append_in_place_leaves_the_other_holders_of_a_list_as_they_were() {
+    let program = r#"
+        workflow main() {
+          var all = range(100)
+          all += [100]
+          let before = all
+          retry max 2 {
+            all += [-1]
+            fail "undo it"
+          } else {
+            all = with(all: all, item: 101)
+          }
+          let other = before + [7]
+          return [before[-1], all[-2:], other[-2:], len(all)]
+        }
+        workflow with(all: list[int], item: int) -> list[int] { return all + [item] }
+    "#;
+    assert_eq!(output(program, json!({})), json!([100, [100, 101], [100, 7], 102]));
+}

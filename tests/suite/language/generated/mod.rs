@@ -9,12 +9,12 @@ use std::sync::LazyLock;
 use serde_json::{Value as Json, json};
 
 use super::{check, errors, formatted, lowered, run, run_checked};
-use crate::support::rounds;
+use crate::support::{rounds, seeds};
 use program::Program;
 use reference::Stop;
 
 fn programs() -> impl Iterator<Item = (u64, Program)> {
-    (0..rounds(40)).map(|seed| (seed, Program::generate(seed)))
+    seeds(rounds(40)).map(|seed| (seed, Program::generate(seed)))
 }
 
 /// The programs that check with no error, which must be most, each with the report of its run.
