@@ -128,8 +128,13 @@ fn by_default(place: &Place, atom: Atom) -> Option<i64> {
     program.trace(flow, [atom.term], |term| {
         if let Term::Input(input) = program.terms[term] {
             let initial = &workflow.variable(input).initial;
-            let is_placeholder = !initial.is_set() || initial.as_list().is_some_and(<[Value]>::is_empty);
-            if !is_placeholder && !(atom.is_length && initial.as_str().is_some()) {
+            // Text is only read for the number in it, and an empty list stands in for one to be given.
+            let counts = match initial {
+                Value::Str(_) => !atom.is_length,
+                Value::List(items) => !items.is_empty(),
+                other => other.is_set(),
+            };
+            if counts {
                 knowledge.insert(term.0, initial.clone().into());
                 has_default = true;
             }

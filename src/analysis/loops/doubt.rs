@@ -1,10 +1,10 @@
 //! Why a loop has no bound: what its end rests on, and what came nearest to being a guard.
 
-use super::idle;
 use super::laps::Laps;
 use super::measure::{Floor, Gauge, Measure};
 use super::miss::{Flaw, Miss, write_span};
 use super::proof::Progress;
+use super::unmeasured;
 use crate::analysis::flow::{MoveId, PointId};
 use crate::analysis::program::{Origin, Term, TermId};
 use crate::analysis::solved::Solved;
@@ -53,12 +53,12 @@ impl Gauge<'_, '_> {
         let (miss, lap, branch) = match nearest {
             Some((miss, lap, branch)) => (Some(miss), lap, Some(branch)),
             None => {
-                let idle = idle::variable(self.solved, self.cycle, &branches);
+                let found = unmeasured::miss(self.solved, self.cycle, &branches);
                 let is_authored = |branch: &&PointId| {
                     self.solved.cases(**branch).iter().any(|case| case.purpose != Purpose::Internal)
                 };
                 let first = branches.iter().find(is_authored).or(branches.first()).copied();
-                let (miss, branch) = idle.unzip();
+                let (miss, branch) = found.unzip();
                 (miss, left.example(None), branch.or(first))
             }
         };

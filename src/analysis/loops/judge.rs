@@ -116,7 +116,7 @@ fn judgement(solved: &mut Solved, cycle: CycleId, ranking: &Ranking, plan: &Plan
 fn unbounded(solved: &mut Solved, cycle: CycleId, ranking: &Ranking) -> Judgement {
     let is_endless = !ranking.waits_for_a_person && is_endless(solved, cycle);
     let mut gauge = Gauge::new(solved, cycle);
-    let doubt = if ranking.left.legs.is_empty() {
+    let mut doubt = if ranking.left.legs.is_empty() {
         // It goes round only where a caller replaces a default.
         gauge.callers = Callers::Any;
         let laps = Laps::new(gauge.solved.flow, gauge.values(), cycle).closed();
@@ -131,6 +131,8 @@ fn unbounded(solved: &mut Solved, cycle: CycleId, ranking: &Ranking) -> Judgemen
         None if doubt.sources.outside.is_empty() => Verdict::Unproved,
         _ => Verdict::Unguarded,
     };
+    // What was not followed is no cause of what is proved.
+    doubt.miss.take_if(|miss| verdict == Verdict::Endless && miss.flaw == Flaw::Unfollowed);
     Judgement::new(verdict, Some(doubt))
 }
 

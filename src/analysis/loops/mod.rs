@@ -7,7 +7,6 @@ mod comparison;
 mod count;
 mod courses;
 mod doubt;
-mod idle;
 mod judge;
 mod laps;
 mod linear;
@@ -19,6 +18,7 @@ mod overwrites;
 mod proof;
 mod rank;
 mod refine;
+mod unmeasured;
 mod unroll;
 
 use super::bound::Bound;

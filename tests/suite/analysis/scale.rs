@@ -92,3 +92,19 @@ nodes:
     let rounds: Vec<_> = checked.workflows[0].facts.loops.iter().map(|each| each.rounds.max()).collect();
     assert_eq!(rounds, [Some(400), Some(300)]);
 }
+
+#[test]
+fn loops_with_too_many_choices_leave_budget_for_the_rest() {
+    let choices: String =
+        (0..12).map(|index| format!("if n > {index} and i > j {{ j += {index} }}\n")).collect();
+    let tangled =
+        format!("while i < n {{\nlet answer = llm(\"go\")\nif answer == \"\" {{ i += 1 }}\n{choices}}}\n");
+    let last = "var box = {n: 0}\nwhile box.n < n { box = {n: box.n + 1} }\n";
+    let text = format!(
+        "workflow main(n: int) {{\nvar i = 0\nvar j = 0\n{}{last}}}\n",
+        format!("i = 0\n{tangled}").repeat(20)
+    );
+    let verdicts: Vec<_> =
+        analysed("choices.wf", &text).facts.loops.iter().map(|each| each.verdict).collect();
+    assert_eq!(verdicts, [&[Verdict::Unguarded; 20][..], &[Verdict::Bounded]].concat());
+}

@@ -82,10 +82,8 @@ impl Writer<'_> {
                 self.router(&format!("{id}test"), "more", &back, &next);
             }
             10..13 => {
-                let (work, test) = (format!("{id}work"), self.test_after_choices(&test));
                 let after = if self.random.bool() { &id } else { &back };
-                self.choices(&work, after);
-                self.router(&id, &test, &work, &next);
+                self.choices(&id, after, &next);
             }
             _ => {
                 self.set(&id, counter, &step, &format!("{id}test"));
@@ -109,31 +107,26 @@ impl Writer<'_> {
         pick(self.random, &all).into()
     }
 
-    fn test_after_choices(&mut self, test: &str) -> String {
-        let both = format!("a < {} and b < {}", self.limit(), self.limit());
-        let in_box = format!("box.n < {}", self.limit());
-        pick(self.random, &[test, test, &both, &in_box, "more"]).into()
-    }
-
-    /// Code that changes the counters in one of two ways.
-    fn choices(&mut self, id: &str, next: &str) {
-        let limit = self.limit().replace("items|length", "len(items)");
-        let changes = [
-            "a += 1",
-            "a += 1; b = 0",
-            "b += 1",
-            "b += 1",
-            "a = min(a + 2, len(items))",
-            "c += 1; a = b",
-            "box['n'] += 1",
-            "box['n'] = a + 1",
+    /// A loop whose code changes the counters in one of two ways, at times a wrong one.
+    fn choices(&mut self, id: &str, after: &str, next: &str) {
+        let shapes = [
+            ["a < LIMIT", "'yes' in answer or b >= 2", "a += 1; b = 0", "b += 1"],
+            ["more", "b + 1 >= LIMIT", "a += 1; b = 0", "b += 1"],
+            ["a < LIMIT and b < 3", "'yes' in answer", "a += 1", "b += 1"],
+            ["a < LIMIT", "'yes' in answer", "a += 1", "a = min(a + 2, LIMIT)"],
+            ["box.n < LIMIT", "b >= 1", "box['n'] += 1", "b += 1"],
+            ["box.n < LIMIT", "'yes' in answer", "box['n'] += 2", "box['n'] += 1"],
         ];
-        let [then, otherwise] = [(); 2].map(|()| pick(self.random, &changes));
-        let test = pick(self.random, &["'yes' in answer", "b >= LIMIT", "'yes' in answer or b + 1 >= LIMIT"]);
-        let reads = reads("a b c limit items answer box");
+        let [test, choice, then, mut otherwise] = pick(self.random, &shapes);
+        if once_in(self.random, 4) {
+            otherwise = pick(self.random, &["a += 1", "b += 1", "c += 1; a = b", "box['n'] = a + 1"]);
+        }
+        let (limit, work, reads) = (self.limit(), format!("{id}work"), reads("a b c limit items answer box"));
         let result = "{'a': a, 'b': b, 'c': c, 'box': box, 'more': a < LIMIT}";
-        let source = format!("{reads}if {test}:\\n  {then}\\nelse:\\n  {otherwise}\\n{result}");
-        self.text += &code(id, INPUT, "a, b, c, box, more", &source.replace("LIMIT", &limit), next);
+        let source = format!("{reads}if {choice}:\\n  {then}\\nelse:\\n  {otherwise}\\n{result}");
+        let source = source.replace("LIMIT", &limit.replace("items|length", "len(items)"));
+        self.text += &code(&work, INPUT, "a, b, c, box, more", &source, after);
+        self.router(id, &test.replace("LIMIT", limit), &work, next);
     }
 
     fn router(&mut self, id: &str, test: &str, then: &str, otherwise: &str) {
