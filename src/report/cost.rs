@@ -110,8 +110,15 @@ fn assumptions(analysed: &Analysed, cost: &Cost) -> Vec<String> {
         all.push("a part with an error may take anything; `wfc check` shows it".into());
     }
     let kept = facts.kept_defaults.iter().map(|&variable| workflow.variable(variable));
-    let kept: Vec<_> =
-        kept.map(|variable| format!("{} = {}", variable.name, variable.initial.to_json())).collect();
+    let kept: Vec<_> = kept
+        .map(|variable| {
+            format!(
+                "{} = {}",
+                variable.name,
+                terminal::shortened(&variable.initial.to_json().to_string(), 60)
+            )
+        })
+        .collect();
     all.extend(
         (!kept.is_empty()).then(|| format!("the caller keeps the defaults {}", words::names(kept, "and"))),
     );

@@ -85,6 +85,8 @@ pub fn judge(solved: &mut Solved) -> Judged {
             kept_defaults.extend(proved.kept_defaults);
         }
     }
+    kept_defaults.sort_unstable();
+    kept_defaults.dedup();
     let judgements = rankings
         .iter()
         .enumerate()

@@ -70,6 +70,13 @@ fn findings_give_their_cause() {
 }
 
 #[test]
+fn a_bound_that_rests_on_a_record_names_its_default_once() {
+    let text = read(in_checkout("tests/suite/analysis/fixtures/choices.yaml"));
+    let report = Folder::with(&[("p.yaml", &text)]).wfc(&["cost", "p.yaml"]).stdout;
+    assert_eq!(report.matches(r#"`poll = {"tries":0,"max":4000}`"#).count(), 1, "{report}");
+}
+
+#[test]
 fn the_json_report_has_a_number_only_where_there_is_one() {
     let text = read(in_checkout("tests/suite/analysis/fixtures/list-index.yaml"));
     let report = Folder::with(&[("p.yaml", &text)]).wfc(&["cost", "p.yaml", "--format", "json"]).json();

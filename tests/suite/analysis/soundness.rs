@@ -11,14 +11,12 @@ use wfc::machine::Ending;
 use super::random::counted::{Counted, counted};
 use super::random::trial::Trial;
 use super::random::{canvas, graph, language, pipeline};
-use crate::support::check;
+use crate::support::{self, check};
 
 const RUNS: usize = 12;
 
 fn seeds() -> std::ops::Range<u64> {
-    let number = |name, default| std::env::var(name).map_or(default, |text| text.parse().unwrap());
-    let first = number("WFC_FIRST_SEED", 0);
-    first..first + number("WFC_WORKFLOWS", 50)
+    support::seeds(support::number_in("WFC_WORKFLOWS").unwrap_or(50))
 }
 
 fn analysed(name: &str, text: String) -> (String, Analysed) {
