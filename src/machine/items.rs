@@ -109,8 +109,9 @@ impl Turn<'_> {
     }
 
     fn end_batch(&mut self, id: BatchId, each: &ForEach) {
-        let Batch { token, mut results, failure, .. } = self.run.batches.remove(id);
-        if failure.is_some() {
+        let Batch { token, mut results, extent, failure, .. } = self.run.batches.remove(id);
+        // What is too large to keep is too large to report.
+        if failure.is_some() && extent.fits().is_ok() {
             let finished = results.iter().cloned().enumerate().filter(|(_, value)| value.is_set()).collect();
             self.effects.push(Effect::ItemsKept { site: self.machine.state(token.state).site, finished });
         }
