@@ -35,7 +35,7 @@ def corpus(name: str) -> None:
     own = median(["taskset", "-c", "0", WFC, "check", folder, "--format", "json"], 21, (1,))
     verify(len(own.json()) > 0, f"no finding in {name}")
     peer = median([TOOLS / "python/bin/yamllint", "--format", "parsable", *files], 3, (0, 1))
-    floor = float(once([RELEASE / "examples/bare_parsers", *files]).output)
+    floor = float(once([RELEASE / "bare_parsers", *files]).output)
     print_row(
         f"`check` of the {TITLES[name]} corpus ({len(files)} files, {megabytes:.1f} MB)",
         f"{milliseconds(own.cpu)}, {own.cpu / floor:.1f}x the bare parsers",

@@ -14,7 +14,7 @@ from typing import Any
 ROOT = Path(__file__).resolve().parent.parent
 SHARED = ROOT.parent / "shared"
 TOOLS = Path(os.environ.get("WFC_TOOLS", ROOT / "target/tools"))
-RELEASE = Path(os.environ.get("WFC_RELEASE", ROOT / "target/release"))
+RELEASE = Path(os.environ.get("WFC_RELEASE", ROOT / "target/measured"))
 WFC = RELEASE / "wfc"
 # The folders of the corpus.
 TITLES = {"elitea": "ELITEA", "dify": "Dify", "flowise": "Flowise"}

@@ -8,7 +8,7 @@ use wfc::runtime::sandbox::{self, Sandbox};
 use wfc::runtime::{Driver, Interrupt, Journal, Scripted, Watcher};
 
 use super::{assert_says, resume};
-use crate::support::{Folder, Output, in_checkout, rounds};
+use crate::support::{Folder, Output, in_checkout, rounds, seeds};
 
 /// Written by the first release, and never to be written anew: every later one must open it.
 /// It is paused at a question, after a loop with a failed item and a retry with a wait.
@@ -70,7 +70,7 @@ fn a_damaged_or_later_file_is_refused_with_a_reason_and_left_alone() {
 fn no_mutation_of_a_checkpoint_causes_a_panic() {
     let (rounds, originals) = (rounds(600), originals());
     let (mut refused, mut ran) = (0, 0);
-    for seed in 0..rounds {
+    for seed in seeds(rounds) {
         let text = mutated(&originals[seed as usize % originals.len()], &mut fastrand::Rng::with_seed(seed));
         let outcome = std::panic::catch_unwind(|| checkpoint::read(&text).ok().and_then(go_on));
         match outcome.unwrap_or_else(|_| panic!("seed {seed}:\n{}", String::from_utf8_lossy(&text))) {
