@@ -49,6 +49,13 @@ fn an_update_drops_what_is_gone_and_keeps_the_files_that_it_was_not_given() {
 }
 
 #[test]
+fn a_baseline_of_version_1_still_holds_its_findings() {
+    let folder = accepted();
+    folder.write("ci/known.json", include_str!("baseline-version-1.json"));
+    assert_eq!(findings(&folder, FLAGS), [""; 0]);
+}
+
+#[test]
 fn a_missing_damaged_or_later_baseline_is_refused() {
     let folder =
         Folder::with(&[("a.yaml", CLEAN), ("damaged", "[1"), ("later", r#"{"version": 2, "files": 7}"#)]);
