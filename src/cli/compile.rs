@@ -7,7 +7,6 @@ use super::load::{Loaded, Reading};
 use super::{FINDINGS, output};
 use crate::backend;
 
-/// Compile a workflow to a machine that `wfc run` runs, or to an ELITEA pipeline
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  wfc compile pipeline.yaml -o pipeline.machine.json\n  wfc compile triage.wf --target elitea -o triage.yaml"

@@ -9,7 +9,6 @@ Examples:
   wfc completions bash > ~/.local/share/bash-completion/completions/wfc
   wfc completions fish > ~/.config/fish/completions/wfc.fish";
 
-/// Print a script that completes wfc's commands and flags in a shell
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

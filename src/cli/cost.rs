@@ -7,7 +7,6 @@ use super::load::Reading;
 use super::output;
 use crate::report::cost;
 
-/// Tell the most model calls, tool calls and steps that a run can take
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  wfc cost pipeline.yaml\n  wfc cost translate.wf --format json")]
 pub struct Arguments {

@@ -6,7 +6,6 @@ use super::output;
 use crate::diagnostic::Rule;
 use crate::project::settings::rule_named;
 
-/// Print what a rule finds, with a bad and a good example
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  wfc explain\n  wfc explain unguarded-loop")]
 pub struct Arguments {

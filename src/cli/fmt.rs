@@ -13,9 +13,6 @@ use crate::project::{files, fixes};
 use crate::report::terminal;
 use crate::source::Source;
 
-/// Format .wf files
-///
-/// There is one style. Comments are kept, and a file with a syntax error is left as it is.
 #[derive(Debug, clap::Args)]
 #[command(after_help = "Examples:\n  wfc fmt\n  wfc fmt --check workflows/\n  wfc fmt - < draft.wf")]
 pub struct Arguments {

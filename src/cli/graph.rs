@@ -6,7 +6,6 @@ use std::process::ExitCode;
 use super::load::Reading;
 use crate::backend::picture::{self, Diagram};
 
-/// Draw a workflow, with its loops' bounds, dead routes and findings
 #[derive(Debug, clap::Args)]
 #[command(
     after_help = "Examples:\n  wfc graph pipeline.yaml -o pipeline.svg\n  wfc graph triage.wf --format mermaid"

@@ -16,7 +16,7 @@ use crate::project::{Flags, Project, Settings, catalogs, files};
 use crate::runtime::checkpoint;
 use crate::source::Source;
 
-/// The flags of every command that reads a workflow.
+// The flags of every command that reads a workflow.
 #[derive(Debug, Default, clap::Args)]
 pub struct Reading {
     /// A catalog of tools, as `wfc tools` writes it; may be repeated

@@ -8,7 +8,6 @@ const EXAMPLES: &str = "\
 Examples:
   wfc lsp      the command to give an editor, for .wf, YAML, JSON and Markdown files";
 
-/// Serve an editor over the Language Server Protocol, on standard input and output
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

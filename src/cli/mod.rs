@@ -35,21 +35,37 @@ Examples:
   wfc cost support.yml          the most model calls, tool calls and steps that a run can take
   wfc explain unguarded-loop    what a rule finds, and what to do about it";
 
+// `defer` builds only the chosen command's flags, so each command's summary must stand on its variant.
+// A doc comment on a struct of flags would replace it.
 /// Check, cost, compile and run agent workflows: ELITEA, Dify, Flowise and .wf
 #[derive(Debug, Parser)]
 #[command(name = "wfc", version, after_help = EXAMPLES, max_term_width = 110, defer = true)]
 enum Command {
+    /// Find the faults in workflows, without running them
     Check(Box<check::Arguments>),
+    /// Tell the most model calls, tool calls and steps that a run can take
     Cost(cost::Arguments),
+    /// Draw a workflow, with its loops' bounds, dead routes and findings
     Graph(graph::Arguments),
+    /// Compile a workflow to a machine that `wfc run` runs, or to an ELITEA pipeline
     Compile(compile::Arguments),
+    /// Run a workflow or a compiled machine, with scripted replies or real models and tools
     Run(run::Arguments),
+    /// Go on from a checkpoint, repeating only the calls that were under way or failed
     Resume(resume::Arguments),
+    /// Serve runs from Temporal, with the models and servers of wfc.toml
     Worker(worker::Arguments),
+    /// Format .wf files
+    ///
+    /// There is one style. Comments are kept, and a file with a syntax error is left as it is.
     Fmt(fmt::Arguments),
+    /// Print what a rule finds, with a bad and a good example
     Explain(explain::Arguments),
+    /// Write a catalog of the tools on the MCP servers in wfc.toml, for `check` to use offline
     Tools(tools::Arguments),
+    /// Serve an editor over the Language Server Protocol, on standard input and output
     Lsp(lsp::Arguments),
+    /// Print a script that completes wfc's commands and flags in a shell
     Completions(completions::Arguments),
     /// The child process in which `wfc run` runs a workflow's code
     #[command(name = sandbox::SUBCOMMAND, hide = true)]

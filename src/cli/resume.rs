@@ -16,7 +16,6 @@ const EXAMPLES: &str = "Examples:
   wfc resume batch.checkpoint                 after Ctrl-C, a crash or a failed item
   wfc resume review.checkpoint --answer yes   after a pause for a person";
 
-/// Go on from a checkpoint, repeating only the calls that were under way or failed
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

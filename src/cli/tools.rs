@@ -12,7 +12,6 @@ const EXAMPLES: &str = "Examples:
   wfc tools -o tools.json    then `wfc check --tools tools.json`
   wfc tools github           the tools of one server";
 
-/// Write a catalog of the tools on the MCP servers in wfc.toml, for `check` to use offline
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

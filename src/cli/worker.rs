@@ -9,7 +9,6 @@ const EXAMPLES: &str = "Examples:
   wfc worker                                  serve a development server on this machine
   wfc worker --temporal temporal.corp:7233    then `wfc run FILE --temporal temporal.corp:7233`";
 
-/// Serve runs from Temporal, with the models and servers of wfc.toml
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

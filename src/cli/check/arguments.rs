@@ -23,7 +23,6 @@ Examples:
 
 Exit status: 0 fine; 1 findings at or above --fail-on; 2 a file could not be checked.";
 
-/// Find the faults in workflows, without running them
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -34,7 +34,6 @@ const EXAMPLES: &str = r#"Examples:
   wfc run refine.wf --input '{"topic": "owls"}' --replies replies.json    offline, on scripted replies
   wfc run refine.wf --input @topic.json --checkpoint refine.checkpoint    with the models of wfc.toml"#;
 
-/// Run a workflow or a compiled machine, with scripted replies or real models and tools
 #[derive(Debug, clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {

@@ -6,16 +6,17 @@ use super::samples::{CLEAN, misspelt};
 use crate::support::{Folder, Output};
 
 #[test]
-fn every_help_has_an_example() {
+fn every_command_has_a_summary_and_an_example() {
     let folder = Folder::with(&[]);
     let help = folder.wfc(&["--help"]).stdout;
     let listed =
         help.lines().skip_while(|line| *line != "Commands:").skip(1).take_while(|line| !line.is_empty());
-    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split(' ').next()).collect();
-    assert!(commands.contains(&"check") && !commands.contains(&"sandbox"), "{commands:?}");
+    let commands: Vec<_> = listed.filter_map(|line| line.strip_prefix("  ")?.split_once(' ')).collect();
+    assert!(help.contains("\n  check ") && !help.contains("sandbox"), "{help}");
     assert!(help.contains("Examples:\n  wfc "));
-    for command in commands.into_iter().filter(|command| !["", "help"].contains(command)) {
+    for (command, summary) in commands.into_iter().filter(|(command, _)| !["", "help"].contains(command)) {
         let help = folder.wfc(&[command, "--help"]).stdout;
+        assert!(!summary.trim().is_empty() && help.starts_with(summary.trim()), "{summary:?}: {help}");
         let (_, examples) = help.split_once("Example").unwrap_or_else(|| panic!("{help}"));
         assert!(examples.contains(&format!("wfc {command}")), "{help}");
     }
