@@ -17,17 +17,22 @@ const DEEPEST: usize = 8;
 const LONGEST: usize = 80;
 
 pub struct Names {
-    /// The first variable that the author has put each term in.
-    holders: FxHashMap<TermId, (MoveId, VarId)>,
+    /// The first variable that the author has put each term in, or else an input of the platform's that holds it.
+    holders: FxHashMap<TermId, (bool, MoveId, VarId)>,
 }
 
 impl Names {
     pub fn new(solved: &Solved) -> Self {
         let mut holders = FxHashMap::default();
-        for (&variable, moves) in solved.writes().iter().filter(|(variable, _)| solved.is_named(**variable)) {
+        for (&variable, moves) in solved.writes() {
+            let is_built_in = !solved.is_named(variable);
+            if is_built_in && solved.workflow.variable(variable).input.is_none() {
+                continue;
+            }
             for &id in moves {
-                let first = holders.entry(solved.written(id, variable)).or_insert((id, variable));
-                *first = (id, variable).min(*first);
+                let holder = (is_built_in, id, variable);
+                let first = holders.entry(solved.written(id, variable)).or_insert(holder);
+                *first = holder.min(*first);
             }
         }
         Self { holders }
@@ -44,7 +49,7 @@ impl Names {
         let of = |term| self.spelled(solved, term, depth);
         let spelled = match (&terms[term], self.holders.get(&term)) {
             (Term::Const(value), _) => value.to_json().to_string(),
-            (&Term::Input(variable), _) | (_, Some(&(_, variable))) => return named(variable),
+            (&Term::Input(variable), _) | (_, Some(&(.., variable))) => return named(variable),
             (&Term::Merged(_, variable), _) if solved.is_named(variable) => return named(variable),
             (&Term::If(_, then, otherwise), _) => return self.either(solved, [then, otherwise], depth),
             (Term::Op(op, parts), _) => match (op, &parts[..]) {

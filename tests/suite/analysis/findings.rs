@@ -85,3 +85,10 @@ fn the_json_report_has_a_number_only_where_there_is_one() {
     assert_eq!((&report["loops"][0]["verdict"], &report["loops"][0]["line"]), (&"bounded".into(), &8.into()));
     assert_eq!(report["assumes"][1], "the caller keeps the defaults `i = 0`");
 }
+
+#[test]
+fn a_formula_names_an_input_that_the_platform_declares() {
+    let text = read(in_checkout("examples/dify/briefing.yml")).replace("[plan, topics]", "[sys, files]");
+    let report = Folder::with(&[("app.yml", &text)]).wfc(&["cost", "app.yml", "--format", "json"]).json();
+    assert_eq!(report["model_calls"]["formula"], "4 + len(sys.files)");
+}
