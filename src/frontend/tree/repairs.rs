@@ -46,9 +46,8 @@ impl Repair {
                 vec![(at..at + length, " ".repeat(length))]
             }
             Self::Dash if rest.starts_with('-') => vec![(at..at + 1, "x".into())],
-            Self::Surrogates => {
-                lone_surrogates(text, at).into_iter().map(|at| (at..at + 6, "\\ufffd".into())).collect()
-            }
+            Self::JsonSurrogates => lone_surrogates(text, 0, None),
+            Self::YamlSurrogates => lone_surrogates(text, at + 1, Some(b'"')),
             _ => Vec::new(),
         };
         spots.iter().for_each(|(range, harmless)| text.replace_range(range.clone(), harmless));
@@ -56,18 +55,19 @@ impl Repair {
     }
 }
 
-/// Those on the line of `at`, or failing that on the next line that has one: the error may be at the opening quote.
-fn lone_surrogates(text: &str, at: usize) -> Vec<usize> {
+/// Each up to the closing quote, or with none to the end, and the escape that stands in for it.
+fn lone_surrogates(text: &str, mut from: usize, closing: Option<u8>) -> Vec<(Range<usize>, String)> {
     let unit = |at: usize| u16::from_str_radix(text.get(at..at + 6)?.strip_prefix("\\u")?, 16).ok();
-    let (mut found, mut from) = (Vec::new(), text[..at].rfind('\n').unwrap_or(0));
-    while let Some(ahead) = text.as_bytes().get(from..).and_then(|rest| memchr::memchr2(b'\\', b'\n', rest)) {
-        from += ahead;
+    let mut found = Vec::new();
+    while let Some(&byte) = text.as_bytes().get(from).filter(|&&byte| Some(byte) != closing) {
+        if byte != b'\\' {
+            from += 1;
+            continue;
+        }
         from += match (unit(from), unit(from + 6)) {
-            _ if text.as_bytes()[from] == b'\n' && !found.is_empty() => break,
-            _ if text.as_bytes()[from] == b'\n' => 1,
             (Some(0xd800..=0xdbff), Some(0xdc00..=0xdfff)) => 12,
             (Some(0xd800..=0xdfff), _) => {
-                found.push(from);
+                found.push((from..from + 6, "\\ufffd".into()));
                 6
             }
             _ => 2,

@@ -31,7 +31,9 @@ pub enum Repair {
     /// A lone dash in brackets, as in `[-, +]`.
     Dash,
     /// Half of a UTF-16 pair, as in `"\ud83d"`, which is what cutting a text short leaves of an emoji.
-    Surrogates,
+    JsonSurrogates,
+    /// The same in the YAML text whose opening quote is at fault. Outside double quotes, `\ud83d` is six characters.
+    YamlSurrogates,
 }
 
 impl Fault {
@@ -141,7 +143,7 @@ impl Fault {
                 .help("start it on a line of its own, or put the whole value in quotes"),
             CommentNotSeparated => Self::new(one, "a comment needs a space before its `#`").repair(Repair::Comment),
             PlainScalarStartsWithDashFlowIndicator => Self::new(one, "a lone `-` in brackets needs quotes").repair(Repair::Dash),
-            InvalidLowSurrogate | MissingLowSurrogate | UnpairedLowSurrogate => Self::new(one, HALF_A_PAIR).repair(Repair::Surrogates),
+            InvalidLowSurrogate | MissingLowSurrogate | UnpairedLowSurrogate => Self::new(one, HALF_A_PAIR).repair(Repair::YamlSurrogates),
             other => Self::new(one, format!("this is not valid YAML: {other}")),
         }
     }
@@ -182,7 +184,7 @@ impl Fault {
             InvalidEscape => Self::new(one, "the backslash here starts no valid escape")
                 .help("write `\\\\` for a backslash"),
             LoneLeadingSurrogateInHexEscape | UnexpectedEndOfHexEscape | InvalidUnicodeCodePoint => {
-                Self::new(one, HALF_A_PAIR).repair(Repair::Surrogates)
+                Self::new(one, HALF_A_PAIR).repair(Repair::JsonSurrogates)
             }
             TrailingCharacters => Self::new(one, "text follows the end of the JSON"),
             other => Self::new(one, format!("this is not valid JSON: {other}")),

@@ -135,3 +135,13 @@ fn what_the_platforms_accept_is_read() {
     let text = Snippet::verbatim(r#"["\ud83d", "\ude00 \\ud83d \ud83d\ude00"]"#, 0);
     assert_eq!(Tree::json(&text).root().to_value().to_json(), "[\"\u{fffd}\",\"\u{fffd} \\\\ud83d 😀\"]");
 }
+
+#[test]
+fn half_a_pair_is_replaced_only_where_it_is_an_escape() {
+    let read = |text: &str| Tree::yaml(&Snippet::verbatim(text, 0)).root().to_value().to_json().to_string();
+    let beside = read(r#"['it''s \ud83d', "\"\ud83d", 'it''s \ude00']"#);
+    assert_eq!(beside, r#"["it's \\ud83d","\"�","it's \\ude00"]"#);
+    assert_eq!(read("[a\n \\ud83d, \"b\n \\ud83d\n \\ud83d\"]"), r#"["a \\ud83d","b � �"]"#);
+    let lines = Snippet::verbatim(format!("[{}0]", "\"\\ud83d\",\n".repeat(100)), 0);
+    assert_eq!(Tree::json(&lines).root().items().count(), 101);
+}
