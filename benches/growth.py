@@ -56,6 +56,8 @@ def measure(scratch: Path) -> None:
     print_header("command, unit", "sizes", "small", "middle", "large", "memory when large")
     row("`check`, ELITEA nodes", yaml, pipeline, NODES, ["check", *NO_LIMIT, *as_json], lambda _: "[]")
     row("`check`, `.wf` lines", wf, program, NODES, ["check", *as_json], lambda _: "[]")
+    faulty: Command = ["check", *NO_LIMIT, "--fail-on", "error", *as_json]
+    row("`check`, `.wf` loops with no guard", wf, workloads.unguarded_loops, NODES, faulty, lambda _: "unguarded-loop")
     row("`cost`, ELITEA nodes", yaml, pipeline, NODES, ["cost", *as_json], lambda size: f'"max":{3 * size // 4},')
     row("`cost`, loops nested", wf, workloads.nested_loops, (5, 10, 20), ["cost", *as_json], lambda n: f'"max":{2**n},')
     row("`compile`, ELITEA nodes", yaml, pipeline, NODES, ["compile"], lambda _: "wfc-machine")

@@ -81,6 +81,12 @@ def program(lines: int) -> str:
     return f"workflow main(topic: str) -> str {{\n  var text = topic\n{body}  return text\n}}\n"
 
 
+def unguarded_loops(loops: int) -> str:
+    """Each has a variable of its own, so that work on all variables for each finding shows."""
+    body = "".join(f'var t{i} = ""\nwhile t{i} != "done" {{ t{i} = llm("Go on") }}\n' for i in range(loops))
+    return f"workflow main() {{\n{body}}}\n"
+
+
 def nested_loops(depth: int) -> str:
     opening = "".join(f"var n{i} = 0\nwhile n{i} < 2 {{\nn{i} += 1\n" for i in range(depth))
     return "workflow main() {\n" + opening + 'llm("again")\n' + "}\n" * (depth + 1)

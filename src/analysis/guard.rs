@@ -1,12 +1,14 @@
 //! A branch's tests as the author wrote them: over the variables, whatever those hold.
 
+use std::cell::RefMut;
+
 use super::flow::PointId;
 use super::possible::Possible;
 use super::program::{Effects, Lowering, PointTerms, Term, TermId, Terms};
 use super::solved::Solved;
 use super::values::{Callers, Knowledge, Reader};
 use crate::ir::op::jinja::JinjaOp;
-use crate::ir::{Action, Op, VarId};
+use crate::ir::{Action, Op, Statement, VarId};
 use crate::source::Span;
 
 /// How many points of its own site before a branch may prepare its tests.
@@ -14,9 +16,9 @@ const LONGEST_PREPARATION: usize = 4;
 
 pub struct Guards<'a> {
     solved: &'a Solved<'a>,
-    pub terms: Terms,
+    pub terms: RefMut<'a, Terms>,
     /// For each variable.
-    holes: Vec<TermId>,
+    holes: &'a [TermId],
 }
 
 pub struct Guard {
@@ -35,9 +37,7 @@ impl Guard {
 
 impl<'a> Guards<'a> {
     pub fn new(solved: &'a Solved<'a>) -> Self {
-        let mut terms = Terms::default();
-        let holes =
-            (0..solved.workflow.variables.len() as u32).map(|id| terms.add(Term::Hole(VarId(id)))).collect();
+        let (holes, terms) = solved.holes();
         Self { solved, terms, holes }
     }
 
@@ -55,14 +55,18 @@ impl<'a> Guards<'a> {
         let prepares = |&point: &PointId| {
             let mut writes_named = false;
             node(point).action.for_each_target(|target| writes_named |= self.solved.is_named(target));
-            node(point).site == node(branch).site
-                && !writes_named
-                && matches!(node(point).action, Action::Assign(_) | Action::Call(_))
+            let names_its_targets = match &node(point).action {
+                Action::Assign(statements) => {
+                    statements.iter().all(|each| matches!(each, Statement::Set(..)))
+                }
+                other => matches!(other, Action::Call(_)),
+            };
+            node(point).site == node(branch).site && names_its_targets && !writes_named
         };
         let before = |&point: &PointId| flow.only_source(point).filter(prepares);
         let points: Vec<_> =
             std::iter::successors(Some(branch), before).take(1 + LONGEST_PREPARATION).collect();
-        let (effects, mut own) = (Effects::new(workflow, &self.holes), PointTerms::default());
+        let (effects, mut own) = (Effects::new(workflow, self.holes), PointTerms::default());
         let mut lowering = Lowering::new(&mut self.terms, branch);
         lowering.spans = Some(Vec::new());
         for point in points.into_iter().rev() {

@@ -1,6 +1,6 @@
 //! The program with its values: what the questions about routes and loops are put to.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell, RefMut};
 use std::ops::Range;
 
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -8,7 +8,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::budget::Budget;
 use super::flow::{CycleId, Flow, MoveId, PointId};
 use super::possible::Possible;
-use super::program::{Program, Term, TermId};
+use super::program::{Program, Term, TermId, Terms};
 use super::values::{Callers, Reader, Solver, Uses, Values, numeric_default};
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{Action, Case, Op, VarId, Workflow};
@@ -30,6 +30,7 @@ pub struct Solved<'a> {
     /// For the usual caller, where that differs. Bounds go by these.
     usual: Option<Values>,
     writes: OnceCell<FxHashMap<VarId, Vec<MoveId>>>,
+    holes: OnceCell<(Vec<TermId>, RefCell<Terms>)>,
 }
 
 pub fn budget_for(flow: &Flow) -> Budget {
@@ -42,14 +43,24 @@ impl<'a> Solved<'a> {
         let budget = budget_for(flow);
         let program = Program::new(workflow, flow, &budget)?;
         let uses = Uses::of_decisions(&program, flow);
-        let (any, usual, writes) = Default::default();
-        let mut this = Self { workflow, flow, program, uses, budget, any, usual, writes };
+        let (any, usual, writes, holes) = Default::default();
+        let mut this = Self { workflow, flow, program, uses, budget, any, usual, writes, holes };
         this.any = this.solver(Callers::Any).solve()?;
         let is_usual = |term| this.default_of(term).is_some() || this.program.terms.is_overwrite(term);
         if this.behind_loops(|_| None).into_iter().any(is_usual) {
             this.usual = Some(this.solver(Callers::Usual).solve()?);
         }
         Some(this)
+    }
+
+    /// A hole for each variable, and the terms built on those. They are made once for all loops, and lent to one user at a time.
+    pub fn holes(&self) -> (&[TermId], RefMut<'_, Terms>) {
+        let (holes, terms) = self.holes.get_or_init(|| {
+            let mut terms = Terms::default();
+            let variables = (0..self.workflow.variables.len() as u32).map(VarId);
+            (variables.map(|variable| terms.add(Term::Hole(variable))).collect(), terms.into())
+        });
+        (holes, terms.borrow_mut())
     }
 
     /// The inputs whose default the usual caller keeps, and that a decision in a loop rests on.
