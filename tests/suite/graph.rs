@@ -108,6 +108,19 @@ fn each_of_many_long_arrows_is_drawn() {
 }
 
 #[test]
+fn unconnected_parts_stand_side_by_side() {
+    let svg = picture("app.json", &canvas(&["Step"; 6], [(0, 3), (1, 4), (2, 5)].into_iter()), "svg");
+    let corner = |rest: &str| {
+        let (x, y) = rest.split_once(')').unwrap().0.split_once(' ').unwrap();
+        (x.parse::<f64>().unwrap(), y.parse::<f64>().unwrap())
+    };
+    let corners: Vec<_> = svg.split("<g transform=\"translate(").skip(1).map(corner).collect();
+    assert_eq!(corners.len(), 6, "{svg}");
+    assert!((0..3).all(|part| corners[part].1 < corners[part + 3].1), "{corners:?}");
+    assert!([0, 1, 3, 4].iter().all(|&shape| corners[shape].0 < corners[shape + 1].0), "{corners:?}");
+}
+
+#[test]
 fn the_output_is_never_the_input() {
     let folder = Folder::with(&[("main.wf", PROGRAM)]);
     for command in ["graph", "compile"] {

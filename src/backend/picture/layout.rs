@@ -1,6 +1,8 @@
 //! Where each shape and arrow goes: layers from top to bottom, a body laid out inside its container.
 
+use indexmap::IndexMap;
 use petgraph::graph::{DiGraph, NodeIndex};
+use petgraph::unionfind::UnionFind;
 use petgraph::visit::{DfsEvent, depth_first_search};
 use rust_sugiyama::configure::{Config, RankingType};
 use unicode_width::UnicodeWidthStr;
@@ -175,7 +177,6 @@ fn layers(count: usize, arrows: &[(usize, usize)]) -> Vec<usize> {
 
 /// Positions an acyclic graph, its unconnected parts side by side.
 fn arrange(sizes: &[(f64, f64)], links: &[(u32, u32)]) -> (Vec<Rectangle>, (f64, f64)) {
-    let vertices: Vec<_> = (0..).zip(sizes.iter().copied()).collect();
     let config = Config {
         vertex_spacing: GAP,
         ranking_type: RankingType::Up,
@@ -183,14 +184,9 @@ fn arrange(sizes: &[(f64, f64)], links: &[(u32, u32)]) -> (Vec<Rectangle>, (f64,
         transpose: sizes.len() < 2_000,
         ..Config::default()
     };
-    let mut parts: Vec<_> = rust_sugiyama::from_vertices_and_edges(&vertices, links, &config)
-        .into_iter()
-        .map(|part| part.0)
-        .collect();
-    parts.sort_by_cached_key(|part| part.iter().map(|&(vertex, _)| vertex).min());
     let mut places = vec![Rectangle::default(); sizes.len()];
     let (mut width, mut height) = (MARGIN, 0.0_f64);
-    for part in parts {
+    for part in connected_parts(sizes, links).map(|part| part.centres(&config)) {
         part.iter().for_each(|&(vertex, centre)| places[vertex] = Rectangle { centre, size: sizes[vertex] });
         let least = |edge: fn(Rectangle) -> f64| {
             part.iter().map(|&(vertex, _)| edge(places[vertex])).fold(f64::MAX, f64::min)
@@ -203,4 +199,31 @@ fn arrange(sizes: &[(f64, f64)], links: &[(u32, u32)]) -> (Vec<Rectangle>, (f64,
         }
     }
     (places, (width, height))
+}
+
+#[derive(Default)]
+struct Part {
+    vertices: Vec<(u32, (f64, f64))>,
+    links: Vec<(u32, u32)>,
+}
+
+impl Part {
+    fn centres(&self, config: &Config) -> Vec<(usize, (f64, f64))> {
+        let layouts = rust_sugiyama::from_vertices_and_edges(&self.vertices, &self.links, config);
+        // The library answers with places in `vertices`, whatever ids it is given.
+        let centres = layouts.into_iter().flat_map(|(centres, ..)| centres);
+        centres.map(|(place, centre)| (self.vertices[place].0 as usize, centre)).collect()
+    }
+}
+
+/// In the order of their first vertices. The library would find them too, but copies the whole graph for each.
+fn connected_parts(sizes: &[(f64, f64)], links: &[(u32, u32)]) -> impl Iterator<Item = Part> {
+    let mut joined = UnionFind::new(sizes.len());
+    links.iter().for_each(|&(from, to)| _ = joined.union(from, to));
+    let mut parts = IndexMap::<u32, Part>::new();
+    for (vertex, &size) in (0..).zip(sizes) {
+        parts.entry(joined.find(vertex)).or_default().vertices.push((vertex, size));
+    }
+    links.iter().for_each(|&link| parts[&joined.find(link.0)].links.push(link));
+    parts.into_values()
 }
