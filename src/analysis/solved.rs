@@ -201,8 +201,7 @@ impl<'a> Solved<'a> {
         })
     }
 
-    /// Whether the author knows of it.
     pub fn is_named(&self, variable: VarId) -> bool {
-        !self.workflow.variable(variable).span.is_empty()
+        self.workflow.variable(variable).is_named()
     }
 }

@@ -1,4 +1,4 @@
-//! The parts of a request to a model or server, which Dify and Flowise put together alike.
+//! The parts of a request to a model or server, which the platforms put together alike.
 
 use super::tree::Node;
 use crate::ir::{Expr, Kinds, Op, Record, Value};

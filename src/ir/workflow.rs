@@ -147,6 +147,11 @@ impl SiteId {
 }
 
 impl Variable {
+    /// Whether the author knows of it.
+    pub fn is_named(&self) -> bool {
+        !self.span.is_empty()
+    }
+
     /// Unset at first, and out of a caller's reach and a run's report.
     pub fn new(name: impl Into<String>, span: Span) -> Self {
         Self {

@@ -117,6 +117,15 @@ pub fn in_canonical_folder(path: &Path) -> PathBuf {
     canonical(folder_of(path)).join(path.file_name().unwrap_or_default())
 }
 
+pub fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+/// The way to a canonical path from the working directory.
+pub fn from_here(to: &Path) -> String {
+    relative(&canonical(".".as_ref()), to)
+}
+
 /// The way from one canonical path to another, with `/` on every system.
 pub fn relative(from: &Path, to: &Path) -> String {
     let shared = from.components().zip(to.components()).take_while(|(a, b)| a == b).count();

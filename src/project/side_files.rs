@@ -10,13 +10,11 @@ use serde::de::{
 };
 
 use super::files;
-use crate::frontend::tree::MAX_ALIASED_BYTES;
+use crate::frontend::tree::{BYTES_PER_VALUE, MAX_ALIASED_BYTES};
 use crate::ir::{Record, Value};
 
 /// serde_yaml takes up to a hundred times a file's size in memory.
 const MAX_YAML_BYTES: usize = 8 << 20;
-/// What a value counts for beside its text.
-const BYTES_PER_VALUE: usize = 8;
 const MERGE_KEY: &str = "<<";
 
 /// Reads a file as JSON if its extension says so, else as JSON or YAML.

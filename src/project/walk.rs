@@ -53,8 +53,7 @@ pub fn walk(paths: &[PathBuf], extensions: &[&str]) -> (Vec<Found>, Vec<Report>)
 }
 
 fn is_wanted(entry: &ignore::DirEntry, extensions: &[&str]) -> bool {
-    let own = entry.path().extension().unwrap_or_default();
-    extensions.iter().any(|extension| own.eq_ignore_ascii_case(extension))
+    extensions.iter().any(|extension| files::has_extension(entry.path(), extension))
         && entry.file_type().is_some_and(|kind| kind.is_file() || entry.path().is_file())
 }
 

@@ -10,6 +10,11 @@ pub use snippet::Snippet;
 /// The largest file that `wfc` reads. Dify, which has the largest files, imports up to 10 MB.
 pub const MAX_FILE_BYTES: usize = 32 << 20;
 
+/// Where the line of `text` that holds the offset `at` starts.
+pub fn line_start(text: &str, at: usize) -> usize {
+    text[..at].rfind(['\n', '\r']).map_or(0, |last| last + 1)
+}
+
 /// A range of bytes in a [`Source`].
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Span {

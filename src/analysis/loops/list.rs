@@ -164,7 +164,7 @@ impl Listing<'_> {
             own.exits.iter().map(|&id| site(flow.moves[id].from)).take(MOST_TESTING_SITES).collect();
         let writes = |point| {
             let mut writes = false;
-            action(point).for_each_target(|target| writes |= !self.workflow.variable(target).span.is_empty());
+            action(point).for_each_target(|target| writes |= self.workflow.variable(target).is_named());
             writes
         };
         let has_calls = own.points.clone().any(calls);

@@ -94,7 +94,7 @@ impl Job {
 
     /// Any other file shows only by its content whether it is a workflow.
     fn is_wf(&self) -> bool {
-        self.path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("wf"))
+        files::has_extension(&self.path, "wf")
     }
 
     fn check(&self, source: &Source, arguments: &Arguments) -> Result<Option<(Vec<Finding>, Tally)>> {

@@ -127,7 +127,7 @@ impl<'a> Run<'a> {
             output::tell_warning("found no workflow to check");
         }
         if let Some(baseline) = self.baseline {
-            let name = files::relative(&files::canonical(".".as_ref()), &files::canonical(baseline.path()));
+            let name = files::from_here(&files::canonical(baseline.path()));
             let findings = words::count(baseline.write()?, "finding");
             output::tell(format!("Wrote {findings} to {}.\n", terminal::one_line(&name)));
         } else if self.summary.files > 0 && !self.arguments.format.is_data() {

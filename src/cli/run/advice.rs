@@ -31,11 +31,10 @@ pub fn after(stopped: &Stopped, origin: &Origin, journal: &Journal, flags: &Runn
 fn command(checkpoint: &Path, origin: &Origin, journal: &Journal, flags: &Running) -> String {
     let used = origin.settings(&flags.reading).ok().and_then(|settings| settings.path.clone());
     let nearest = Reading::default().settings(checkpoint).ok().and_then(|settings| settings.path.clone());
-    let from_here = |path: &Path| files::relative(&files::canonical(".".as_ref()), path);
     let parts = [
         Some(format!("wfc resume {}", quoted(checkpoint))),
         used.filter(|used| Some(used) != nearest.as_ref())
-            .map(|used| format!("--config {}", quoted(from_here(&used).as_ref()))),
+            .map(|used| format!("--config {}", quoted(files::from_here(&used).as_ref()))),
         flags.python.as_deref().map(|python| format!("--python {}", quoted(python))),
         (!journal.withheld().is_empty()).then(|| "--input SECRETS".into()),
     ];

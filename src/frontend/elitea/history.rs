@@ -4,13 +4,10 @@ use super::lowering::{Lowering, Target, failing};
 use super::step::has_input;
 use super::traffic::{Left, Traffic};
 use crate::diagnostic::{Finding, Fix, Rule};
+use crate::frontend::request::message;
 use crate::frontend::tree::Kind;
 use crate::ir::{Expr, LocalId, Op, Statement};
 use crate::source::Span;
-
-pub(super) fn message(role: &str, content: Expr) -> Expr {
-    Expr::record([("role", Expr::constant(role)), ("content", content)])
-}
 
 impl Lowering<'_> {
     pub fn traffic(&mut self) -> &mut Traffic {

@@ -1,10 +1,10 @@
 //! Keys that the platform does not read.
 
 use super::edges::inline_targets;
-use super::lowering::{Lowering, suggest};
+use super::lowering::Lowering;
 use super::step::{StepKind, WAYS_OUT};
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::op::pipeline::END;
 
 pub(super) const TOP_KEYS: [&str; 5] =

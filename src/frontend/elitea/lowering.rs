@@ -244,11 +244,6 @@ pub(super) fn safe_fix(title: impl Into<String>, edit: Option<Edit>) -> Option<F
     Some(Fix { safe: true, ..Fix::of_edits(title, [edit])? })
 }
 
-/// Offers `meant` in place of what `written` holds.
-pub(super) fn suggest(finding: Finding, written: tree::Node, meant: &str) -> Finding {
-    finding.did_you_mean(meant, written.replace(meant))
-}
-
 /// Offers `meant` in place of the part of `host` that the finding underlines.
 pub(super) fn suggest_within(finding: Finding, host: tree::Node, meant: &str) -> Finding {
     let edit = host.splice(finding.span, meant);

@@ -1,11 +1,11 @@
 //! `{type, value, source}` entries, from which nodes get their arguments.
 
 use super::literal;
-use super::lowering::{Lowering, failing, first_set, opaque, suggest};
+use super::lowering::{Lowering, failing, first_set, opaque};
 use super::mentions::Use;
 use super::step::{StepKind, has_substitution};
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::tree::{Kind, Node};
+use crate::frontend::tree::{Kind, Node, suggest};
 use crate::ir::{Argument, Expr, ExprKind, Kinds, Op, Parameter, Signature, Statement, Type};
 
 pub(super) const ENTRY_TYPES: [&str; 3] = ["fixed", "variable", "fstring"];

@@ -2,11 +2,11 @@
 
 use super::clean;
 use super::edges::written_targets;
-use super::lowering::{End, Lowering, Target, first_set, opaque, safe_fix, suggest};
+use super::lowering::{End, Lowering, Target, first_set, opaque, safe_fix};
 use super::step::{KINDS, Step, StepKind, names};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::Document;
-use crate::frontend::tree::{self, Kind};
+use crate::frontend::tree::{self, Kind, suggest};
 use crate::ir::op::pipeline::{END, PipelineOp, is_internal};
 use crate::ir::{Action, Case, Exit, Expr, Habits, Node, Op, Site, Statement, Value};
 

@@ -7,10 +7,10 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::catalog::{self, fold};
 use super::clean;
-use super::lowering::{Lowering, safe_fix, suggest};
+use super::lowering::{Lowering, safe_fix};
 use super::step::{Step, StepKind, has_substitution};
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::{Argument, Call, Callee, Contract, Parameter, Signature, Tool, Type, Value, VarId};
 use crate::source::Span;
 

@@ -1,11 +1,11 @@
 //! Names that are not variables: undeclared, of an unknown type, or fields of a loop's items.
 
-use super::lowering::{Lowering, suggest};
+use super::lowering::Lowering;
 use super::mentions::{Mention, Use};
 use super::state::TYPES;
 use super::step::{StepKind, has_input, has_substitution};
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::op::pipeline::is_internal;
 use crate::source::Span;
 

@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use crate::diagnostic::{Finding, Rule, words};
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::{Argument, Call, Callee, VarId};
 use crate::source::Span;
 
@@ -193,13 +193,8 @@ impl<'a> Canvas<'a> {
             finding = finding.node(card.id, card.title);
         }
         match self.meant(named.text()).filter(|meant| meant.id != edge.at(other).text()) {
-            Some(meant) => suggest(finding, meant.id, named),
+            Some(meant) => suggest(finding, named, meant.id),
             None => finding.help("delete the edge, or add the node"),
         }
     }
-}
-
-/// Offers `meant` in place of the whole of `written`.
-pub fn suggest(finding: Finding, meant: &str, written: Node) -> Finding {
-    finding.did_you_mean(meant, written.replace(meant))
 }

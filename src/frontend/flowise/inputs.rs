@@ -1,11 +1,11 @@
 //! Holds a card's kind and the keys of its inputs against what Flowise reads.
 
 use super::builder::Builder;
-use super::canvas::{Card, suggest};
+use super::canvas::Card;
 use super::kinds::{self, KINDS, Kind};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::index::OfferKind;
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 
 /// The documentation of a fork gives the Sequential Loop these, and no release reads them.
 const DOCUMENTED_FOR_LOOP: [&str; 3] = ["loopCondition", "maxIterations", "condition"];
@@ -99,7 +99,7 @@ fn stray_key(card: &Card, kind: &Kind, key: Node, value: Node, meant: Option<&st
         true => finding(&format!("this one fails for want of `{meant}`")).severity(Severity::Error),
         false => finding("its value has no effect"),
     };
-    finding = suggest(finding, meant, key);
+    finding = suggest(finding, key, meant);
     // Renaming beside an empty key of that name would give it twice.
     finding.fix.take_if(|_| card.inputs.get(meant).is_some());
     Some(finding)
@@ -114,7 +114,7 @@ fn unknown_kind(card: &Card) -> Finding {
     let invalid =
         Finding::new(Rule::InvalidNode, span, format!("Flowise has no kind `{name}`, so the run fails here"));
     match meant.or_else(|| words::closest(name, KINDS.iter().map(|kind| kind.name)).filter(|_| own == name)) {
-        Some(meant) => suggest(invalid, meant, card.kind_node),
+        Some(meant) => suggest(invalid, card.kind_node, meant),
         None if own == "end" => invalid.help("delete the node: a flow ends where no edge leads on"),
         None => Finding::new(
             Rule::UnknownNodeType,

@@ -9,9 +9,14 @@ use super::arena::Style;
 use super::inside;
 use super::node::{Node, Tree};
 use super::typing::{self, Kind};
-use crate::diagnostic::Edit;
+use crate::diagnostic::{Edit, Finding};
 use crate::ir::Value;
 use crate::source::Span;
+
+/// Offers `meant` in place of what `written` holds.
+pub fn suggest(finding: Finding, written: Node, meant: &str) -> Finding {
+    finding.did_you_mean(meant, written.replace(meant))
+}
 
 impl Node<'_> {
     /// The source of a string, quoted like this node or as its content needs. It is safe in brackets too.

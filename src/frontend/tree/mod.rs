@@ -16,9 +16,10 @@ mod yaml;
 
 use crate::source::Snippet;
 pub use arena::{MAX_DEPTH, Style};
+pub use edit::suggest;
 pub use node::{Node, Tree};
 pub use typing::Kind;
-pub use yaml::MAX_ALIASED_BYTES;
+pub use yaml::{BYTES_PER_VALUE, MAX_ALIASED_BYTES};
 
 impl<'a> Tree<'a> {
     pub fn yaml(text: &'a Snippet<'a>) -> Self {

@@ -5,7 +5,7 @@ use super::arena::{Arena, Style};
 use super::inside::line_length;
 use super::typing::Kind;
 use super::wording::{Fault, character};
-use crate::source::Span;
+use crate::source::{Span, line_start};
 
 /// The likelier cause of a fault, or else the fault itself. `arena` holds what stands before it.
 pub fn explain(fault: Fault, text: &str, arena: &Arena) -> Fault {
@@ -20,10 +20,6 @@ pub fn explain(fault: Fault, text: &str, arena: &Arena) -> Fault {
     let odd =
         [earlier, own].into_iter().filter_map(|start| lookalike(text, start)).find(|odd| !is_in_text(odd));
     fence(text, own).or(odd).unwrap_or(fault)
-}
-
-fn line_start(text: &str, at: usize) -> usize {
-    text[..at].rfind(['\n', '\r']).map_or(0, |last| last + 1)
 }
 
 fn line_at(text: &str, start: usize) -> &str {

@@ -7,7 +7,7 @@ use super::arena::MAX_DEPTH;
 use super::inside::line_length;
 use super::typing::Kind;
 use crate::diagnostic::{Finding, Rule};
-use crate::source::{Snippet, Span};
+use crate::source::{Snippet, Span, line_start};
 
 const HALF_A_PAIR: &str = "a `\\u` escape here is half of a character";
 const QUOTE_IT: &str = "put the whole value in quotes";
@@ -95,7 +95,7 @@ impl Fault {
         use ErrorKind::*;
         let at = text.floor_char_boundary(error.marker().byte_offset().unwrap_or(text.len()));
         let (one, line) = (character(text, at), rest_of_line(text, at));
-        let before = &text[text[..at].rfind(['\n', '\r']).map_or(0, |last| last + 1)..at];
+        let before = &text[line_start(text, at)..at];
         let starts_line = before.trim().is_empty();
         match error.kind() {
             RecursionLimitExceeded => Self::too_deep(at),

@@ -12,7 +12,7 @@ use crate::source::Span;
 
 /// How much all aliases together may stand for, counting each value as its text and 8 bytes more.
 pub const MAX_ALIASED_BYTES: usize = 16 << 20;
-const BYTES_PER_VALUE: usize = 8;
+pub const BYTES_PER_VALUE: usize = 8;
 
 pub fn read<'a>(text: &'a str, arena: &mut Arena<'a>) -> Result<(), Fault> {
     let mut options = Options::default();

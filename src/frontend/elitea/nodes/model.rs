@@ -1,13 +1,13 @@
 //! llm nodes.
 
 use crate::diagnostic::{Finding, Rule, Severity, words};
-use crate::frontend::elitea::history::message;
-use crate::frontend::elitea::lowering::{Lowering, Temporaries, failing, suggest};
+use crate::frontend::elitea::lowering::{Lowering, Temporaries, failing};
 use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::step::names;
 use crate::frontend::elitea::tools::tool_named;
 use crate::frontend::elitea::traffic::Left;
-use crate::frontend::tree::Node;
+use crate::frontend::request::message;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::op::pipeline::PipelineOp;
 use crate::ir::{
     Action, Argument, BoundTools, Call, Callee, Expr, ExprKind, LocalId, Model, NodeId, Op, Statement, Type,

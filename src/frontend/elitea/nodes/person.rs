@@ -2,9 +2,9 @@
 
 use crate::diagnostic::{Finding, Fix, Rule, words};
 use crate::frontend::elitea::clean;
-use crate::frontend::elitea::lowering::{End, Lowering, Target, equals, failing, first_set, is, suggest};
+use crate::frontend::elitea::lowering::{End, Lowering, Target, equals, failing, first_set, is};
 use crate::frontend::elitea::mentions::Use;
-use crate::frontend::tree::{Kind, Node};
+use crate::frontend::tree::{Kind, Node, suggest};
 use crate::ir::op::pipeline::{END, PRINTER_DONE, PipelineOp};
 use crate::ir::{Action, Argument, Call, Case, Exit, Expr, Kinds, LocalId, Op, Statement, Value};
 

@@ -1,11 +1,11 @@
 //! What decision, tool and loop nodes ask the model.
 
 use crate::frontend::elitea::fstring::placeholders;
-use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{Lowering, failing, is};
 use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::step::{has_input, input_names};
 use crate::frontend::elitea::tools::Callable;
+use crate::frontend::request::message;
 use crate::frontend::tree::Node;
 use crate::ir::op::pipeline::{Chooser, PipelineOp};
 use crate::ir::{Action, Argument, Call, Callee, Expr, Kinds, Listing, Model, Op, Record, Value};

@@ -2,12 +2,12 @@
 
 use crate::diagnostic::{Finding, Rule};
 use crate::frontend::elitea::failures::Went;
-use crate::frontend::elitea::history::message;
 use crate::frontend::elitea::lowering::{End, Lowering, failing, is};
 use crate::frontend::elitea::mentions::Use;
 use crate::frontend::elitea::step::{Step, names};
 use crate::frontend::elitea::tools::{Callable, tool_named};
 use crate::frontend::elitea::traffic::Left;
+use crate::frontend::request::message;
 use crate::ir::op::pipeline::{PipelineOp, is_internal};
 use crate::ir::{Action, Argument, Call, Callee, Case, Exit, Expr, Kinds, Op, Statement, Value};
 

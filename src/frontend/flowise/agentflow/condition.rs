@@ -6,9 +6,8 @@ use super::template::Template;
 use super::text::Part;
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::flowise::builder::opaque;
-use crate::frontend::flowise::canvas::suggest;
 use crate::frontend::request::joined;
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::op::flow::FlowOp;
 use crate::ir::{Expr, Op, Purpose, Type};
 
@@ -119,7 +118,7 @@ fn fault(flow: &Flow, row: Node, left: &Template, right: &Template) -> Option<Fi
         let message = format!("the run fails here: a Condition has no operation `{name}`");
         let finding = Finding::new(Rule::InvalidNode, operation.inner_span(), message);
         return Some(match meant_operation(name) {
-            Some(meant) => suggest(finding, meant, operation),
+            Some(meant) => suggest(finding, operation, meant),
             None => finding.help(format!("set `operation` to {}", words::names(OPERATIONS, "or"))),
         });
     }
@@ -175,7 +174,7 @@ fn note_fixed_state<'a>(flow: &mut Flow<'_, 'a>, rows: Node<'a>) {
     let is_fixed = |name: &&str| flow.state.get(*name).is_some_and(|key| !key.is_updated);
     let finding = rows.items().find_map(|row| {
         let [left, right] = ["value1", "value2"].map(|key| flow.template(KEY, row.at(key)));
-        let name = left.only_path()?.strip_prefix("$flow.state.").filter(is_fixed)?;
+        let name = left.only_state_key().filter(is_fixed)?;
         let message = format!(
             "no node updates `{name}`, so this row always goes one way unless the API overrides `startState`"
         );

@@ -4,8 +4,8 @@ use super::flow::Flow;
 use super::routes::Exits;
 use super::shape::jump_id;
 use crate::diagnostic::{Finding, Fix, Rule};
-use crate::frontend::flowise::canvas::{Card, MOST_SEARCHED, suggest};
-use crate::frontend::tree::Node;
+use crate::frontend::flowise::canvas::{Card, MOST_SEARCHED};
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::{Action, Case, Exit, Expr, Op, Statement};
 
 const DEFAULT_CAP: i64 = 5;
@@ -67,7 +67,7 @@ fn no_target(flow: &Flow, card: &Card) -> Finding {
             finding.help(format!("the name is cut at its first `-`; give `{}` an id without one", other.id))
         }
         (None, Some(meant)) if meant.id != card.id => {
-            suggest(finding, &format!("{}-{}", meant.id, meant.name()), written)
+            suggest(finding, written, &format!("{}-{}", meant.id, meant.name()))
         }
         _ => finding.help("write the id of an earlier node, a `-` and its label"),
     }

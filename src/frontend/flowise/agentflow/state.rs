@@ -126,9 +126,7 @@ fn loop_guards(flow: &Flow) -> FxHashSet<String> {
         let card = &canvas.cards[card];
         for value in card.input("conditions").items().flat_map(|row| [row.at("value1"), row.at("value2")]) {
             let template = Template::read(card, "conditions", value);
-            guards.extend(
-                template.only_path().and_then(|path| path.strip_prefix("$flow.state.")).map(String::from),
-            );
+            guards.extend(template.only_state_key().map(String::from));
         }
     }
     guards

@@ -52,6 +52,11 @@ impl<'a> Template<'a> {
         matches!(&self.ranges[..], [only] if only.len() == self.text.len()).then(|| path(&self.text))
     }
 
+    /// The key of the flow state whose reference is the whole text.
+    pub fn only_state_key(&self) -> Option<&str> {
+        self.only_path()?.strip_prefix("$flow.state.")
+    }
+
     /// The text after the last reference.
     pub fn tail(&self) -> &str {
         &self.text[self.ranges.last().map_or(0, |last| last.end)..]

@@ -9,10 +9,10 @@ use super::state::State;
 use super::table::{self, Gap, Row};
 use crate::diagnostic::{Finding, Rule, Severity, words};
 use crate::frontend::flowise::builder::{Builder, opaque};
-use crate::frontend::flowise::canvas::{MOST_SEARCHED, Wire, suggest};
+use crate::frontend::flowise::canvas::{MOST_SEARCHED, Wire};
 use crate::frontend::flowise::model;
 use crate::frontend::jinja;
-use crate::frontend::tree::Node;
+use crate::frontend::tree::{Node, suggest};
 use crate::ir::{Action, Case, Exit, Expr, ExprKind, NodeId, Op, Purpose, Value};
 use crate::source::Span;
 
@@ -73,7 +73,7 @@ fn routes<'a>(builder: &mut Builder<'a>, graph: &Graph) -> Routes<'a> {
             );
             let finding = target.finding(Rule::UnreachableRoute, wire.handle().inner_span(), message);
             builder.findings.push(match words::closest(wire.handle().text(), labels.keys().copied()) {
-                Some(meant) => suggest(finding, meant, wire.handle()),
+                Some(meant) => suggest(finding, wire.handle(), meant),
                 None => finding.help("draw the edge again from one of the Condition's outputs"),
             });
             builder.workflow.is_incomplete = true;
@@ -166,7 +166,7 @@ fn bad_row(
     if !table::operations().any(|known| known == row.operation) {
         let finding = never(cells.at("operation"), format!("there is no operation `{}`", row.operation));
         return Some(match words::closest(row.operation, table::operations()) {
-            Some(meant) => suggest(finding, meant, cells.at("operation")),
+            Some(meant) => suggest(finding, cells.at("operation"), meant),
             None => finding.help(format!("write {}", words::names(table::operations(), "or"))),
         });
     }

@@ -6,7 +6,8 @@ use super::graph::{Graph, Role, folded, name_input, predecessors};
 use super::state::State;
 use crate::diagnostic::{Finding, Fix, Rule, Severity, words};
 use crate::frontend::flowise::builder::Builder;
-use crate::frontend::flowise::canvas::{Canvas, Card, MOST_SEARCHED, suggest};
+use crate::frontend::flowise::canvas::{Canvas, Card, MOST_SEARCHED};
+use crate::frontend::tree::suggest;
 use crate::source::Span;
 
 fn refused(card: &Card, rule: Rule, span: Span, why: impl std::fmt::Display) -> Finding {
@@ -139,7 +140,7 @@ fn no_target(canvas: &Canvas, graph: &Graph, card: &Card) -> Option<Finding> {
         .map(|card| name_input(&canvas.cards[card]).text())
         .filter(|name| !name.is_empty());
     Some(match by_id.or_else(|| words::closest(written.text(), names.clone())) {
-        Some(meant) => suggest(finding, meant, written),
+        Some(meant) => suggest(finding, written, meant),
         None => finding.help(format!("name {}", words::names(names, "or"))),
     })
 }

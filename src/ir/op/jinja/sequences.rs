@@ -145,12 +145,11 @@ fn positive(arguments: Arguments, name: &str) -> Result<usize, String> {
 
 fn groups(all: &[Value], arguments: Arguments) -> Evaluated {
     let (path, minds_case) = (arguments.required(0, "attribute")?, arguments.flag(2, "case_sensitive"));
-    let grouper = |item| follow(item, path, arguments.given(1, "default"));
+    let grouper = |item: &Value| follow(item, path, arguments.given(1, "default"));
     let keyed = all.iter().map(|item| Ok((comparable(grouper(item)?, minds_case), item.clone())));
     let in_order: Vec<_> = sorted(keyed.collect::<Result<_, String>>()?, false)?.collect();
     let group = |run: &[(Value, Value)]| {
-        let grouper = follow(&run[0].1, path, arguments.given(1, "default"))?;
-        Ok(Value::list([grouper, Value::list(run.iter().map(|(_, item)| item.clone()))]))
+        Ok(Value::list([grouper(&run[0].1)?, Value::list(run.iter().map(|(_, item)| item.clone()))]))
     };
     List::gather(in_order.chunk_by(|(a, _), (b, _)| a.equals(b)).map(group)).map(Value::List)
 }

@@ -10,7 +10,7 @@ use ruff_text_size::Ranged;
 use crate::frontend::python;
 use crate::ir::CodeForm;
 use crate::runtime::sandbox::protocol::Ending;
-use crate::source::Snippet;
+use crate::source::{Snippet, line_start};
 
 /// The dict that `main` is called with.
 pub(super) const ARGUMENTS: &str = "_wfc_arguments";
@@ -123,7 +123,7 @@ impl Editor<'_> {
             let kinds = if handler.type_.is_some() { "" } else { " BaseException" };
             self.insert(colon, format!("{kinds} as {CAUGHT}"));
         }
-        let before = &self.source[self.source[..first].rfind(['\n', '\r']).map_or(0, |at| at + 1)..first];
+        let before = &self.source[line_start(self.source, first)..first];
         let separator = if before.trim().is_empty() { format!("\n{before}") } else { "; ".into() };
         self.insert(first, format!("_wfc_inspect({name}){separator}"));
     }
